@@ -1,0 +1,1 @@
+"""What every chapter stands on: compilation, limits, progress, errors, languages and the cache."""

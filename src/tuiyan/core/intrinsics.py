@@ -1,0 +1,127 @@
+"""The compiled versions of `primitives.py`, under the same names."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, errors
+from numba.extending import intrinsic as _intrinsic
+
+intrinsic: Any = _intrinsic
+WORD = ir.IntType(64)
+
+
+def _shape(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return [_shape(item) for item in kind]
+    if not isinstance(kind, types.Integer | types.Boolean):
+        raise errors.TypingError(f"a state must be an integer or a tuple of integers, not {kind}.")
+    return None
+
+
+def _words(context: Any, builder: Any, value: Any, kind: Any) -> list[Any]:
+    """An integer, or a tuple of integers, as 64-bit words."""
+    if isinstance(kind, types.BaseTuple):
+        items = zip(cgutils.unpack_tuple(builder, value), kind, strict=True)
+        return [word for item, item_kind in items for word in _words(context, builder, item, item_kind)]
+    return [context.cast(builder, value, kind, types.int64)]
+
+
+def _address(context: Any, builder: Any, array: Any, kind: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+def _row_addresses(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> list[Any]:
+    kind, index = signature.args[0], arguments[1]
+    rows = context.make_array(kind)(context, builder, arguments[0])
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, builder.extract_value(rows.shape, 0))
+    first = builder.gep(rows.data, [builder.mul(index, WORD(width))])
+    return [builder.gep(first, [WORD(column)]) for column in range(width)]
+
+
+@intrinsic
+def unsigned(_: Any, index: Any) -> Any:
+    # The result stays signed: arithmetic that mixes signed with unsigned would give floats.
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if not context.enable_boundscheck:
+            builder.assume(builder.icmp_signed(">=", arguments[0], WORD(0)))
+        return arguments[0]
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def trailing_zeros(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(context.cast(builder, arguments[0], bits, types.int64), cgutils.true_bit)
+
+    return types.int64(bits), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(
+            _address(context, builder, arguments[0], array, arguments[1]), cgutils.voidptr_t
+        )
+        flag = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # To read; keep close; data.
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
+@intrinsic
+def read_row(_: Any, rows: Any, index: Any, like: Any) -> Any:
+    def rebuild(context: Any, builder: Any, kind: Any, addresses: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return context.make_tuple(builder, kind, [rebuild(context, builder, k, addresses) for k in kind])
+        return context.cast(builder, builder.load(next(addresses)), types.int64, kind)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        width = len(_words(context, builder, arguments[2], like))
+        return rebuild(
+            context, builder, like, iter(_row_addresses(context, builder, signature, arguments, width))
+        )
+
+    return like(rows, types.int64, like), generate
+
+
+@intrinsic
+def write_row(_: Any, rows: Any, index: Any, state: Any, like: Any) -> Any:
+    if _shape(state) != _shape(like):
+        raise errors.TypingError(f"every state must have the shape of the start, {like}, but one is {state}.")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = _words(context, builder, arguments[2], state)
+        addresses = _row_addresses(context, builder, signature, arguments, len(words))
+        for word, address in zip(words, addresses, strict=True):
+            builder.store(word, address)
+        return context.get_dummy_value()
+
+    return types.none(rows, types.int64, state, like), generate
+
+
+@intrinsic
+def scramble(_: Any, state: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        mixed = WORD(0)
+        for word in [*_words(context, builder, arguments[0], state), WORD(1)]:
+            mixed = builder.mul(builder.xor(mixed, word), WORD(0x9E3779B97F4A7C15 - 2**64))
+            mixed = builder.xor(mixed, builder.lshr(mixed, WORD(32)))
+        return builder.and_(mixed, WORD(2**62 - 1))
+
+    return types.int64(state), generate
+
+
+@intrinsic
+def divide(_: Any, number: Any, divisor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow = [builder.trunc(argument, ir.IntType(32)) for argument in arguments]
+        parts = [builder.zext(operation(*narrow), WORD) for operation in (builder.udiv, builder.urem)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(types.int64, 2)(types.int64, types.int64), generate

@@ -1,0 +1,98 @@
+"""A user's file, whether it came from a path, an upload or a text box."""
+
+import functools
+import gzip
+import io
+import os
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tuiyan.core.errors import InputError
+from tuiyan.core.language import Listing, Text, say
+from tuiyan.core.limits import MEGABYTE
+
+MOST_BYTES = 1024 * MEGABYTE
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes = field(repr=False)
+    folder: Path | None = None  # Only for a file that the user named by its path.
+
+    @classmethod
+    def open(cls, path: "PathOrSource") -> "Source":
+        if isinstance(path, Source):
+            return path
+        path = Path(path)
+        try:
+            if path.stat().st_size > MOST_BYTES:
+                raise _too_large(str(path), MOST_BYTES)
+            with path.open("rb") as file:
+                return cls.from_bytes(str(path), _read_up_to(file, MOST_BYTES, str(path)), path.parent)
+        except FileNotFoundError:
+            raise InputError(say("{file}: there is no such file.", file=str(path))) from None
+        except OSError as error:
+            raise InputError(
+                say("{file} cannot be read: {cause}.", file=str(path), cause=error.strerror)
+            ) from None
+
+    @classmethod
+    def from_bytes(
+        cls, name: str, data: bytes, folder: Path | None = None, most: int = MOST_BYTES
+    ) -> "Source":
+        """Unpacks gzip."""
+        if data.startswith(b"\x1f\x8b"):
+            try:
+                data = _read_up_to(gzip.GzipFile(fileobj=io.BytesIO(data)), most, name)
+            except (OSError, EOFError, zlib.error):
+                raise InputError(say("{file} is damaged or cut short.", file=name)) from None
+        return cls(name, data, folder)
+
+    @classmethod
+    def from_text(cls, text: str, name: str = "") -> "Source":
+        # The byte-order mark leaves the decoder nothing to guess.
+        return cls(name, text.encode("utf-8-sig", "replace"))
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @functools.cached_property
+    def text(self) -> str:
+        """Decoded, with every line ending as "\\n"."""
+        import charset_normalizer
+
+        # Mazes and tables are mostly punctuation, which the default threshold takes for noise.
+        match = charset_normalizer.from_bytes(self.data, cp_isolation=ENCODINGS, threshold=10).best()
+        if match is None or "\0" in (text := str(match)):
+            raise self.error(say("This is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252."))
+        return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+    def error(self, message: Text | Listing, line: int | None = None) -> InputError:
+        """An error that names this file, and the line in it."""
+        if line is None:
+            return InputError(
+                say("{file}: {message}", file=self.name, message=message) if self.name else message
+            )
+        if not self.name:
+            return InputError(say("Line {line}: {message}", line=line, message=message))
+        return InputError(say("{file}, line {line}: {message}", file=self.name, line=line, message=message))
+
+
+PathOrSource = str | os.PathLike[str] | Source
+
+
+def _read_up_to(file: io.BufferedIOBase, most: int, name: str) -> bytes:
+    pieces: list[bytes] = []
+    while piece := file.read(MEGABYTE):
+        pieces.append(piece)
+        if len(pieces) * MEGABYTE > most:
+            raise _too_large(name, most)
+    return b"".join(pieces)
+
+
+def _too_large(name: str, most: int) -> InputError:
+    return InputError(say("{file} is larger than the limit of {most} MB.", file=name, most=most // MEGABYTE))

@@ -1,0 +1,160 @@
+"""Rows of text from a CSV file or a workbook, each with its line number.
+
+This uses `csv` and calamine directly. Importing pandas would double the time of a small command,
+and it does not keep the line numbers that errors need.
+"""
+
+import collections
+import csv
+import io
+import itertools
+import re
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.language import Listing, Text, listing, say
+from tuiyan.files.numbers import NumberError, read_numbers
+from tuiyan.files.source import MOST_BYTES, Source
+
+Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
+SEPARATORS = ("\t", ";", ",", "，", "；", "|", " ")
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+HEADER_WITHIN_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    source: Source
+    rows: list[Row]  # None is empty.
+    sheet: str | None = None
+
+    def error(self, message: Text | Listing, line: int | None = None) -> InputError:
+        return self.source.error(message, line)
+
+    def find_header(
+        self, spellings: Mapping[str, Collection[str]], required: Collection[str]
+    ) -> tuple[int, dict[str, list[int]]] | None:
+        """The index of the first row that names every required role, and the columns that each role has there."""
+        for index, (_, cells) in enumerate(self.rows[:HEADER_WITHIN_ROWS]):
+            names = [column_name(cell) for cell in cells]
+            found = {
+                role: [c for c, name in enumerate(names) if name in known]
+                for role, known in spellings.items()
+            }
+            if all(found[role] for role in required):
+                return index, found
+        return None
+
+    def column(self, rows: Iterable[Row], column: int, what: Text) -> list[str]:
+        """A column in which no cell may be empty."""
+        cells = []
+        for line, row in rows:
+            if column >= len(row) or not row[column]:
+                raise self.error(say("{what} is missing.", what=what), line)
+            cells.append(row[column])
+        return cells
+
+    def numbers(self, rows: list[Row], column: int, what: Text) -> list[float]:
+        try:
+            return read_numbers(self.column(rows, column, what))
+        except NumberError as error:
+            raise self.error(error.message, rows[error.index][0]) from None
+
+
+def column_name(cell: str) -> str:
+    """A heading without its case, spacing and unit: "Distance (km)" gives "distance"."""
+    return re.sub(r"[(\[/].*|[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
+
+
+def read_tables(source: Source, sheet: str | None = None) -> list[Table]:
+    """The file's table, or a workbook's sheets, leaving out any that are empty."""
+    if source.data.startswith(WORKBOOK_MARKS):
+        tables = [Table(source, _tidy(rows), name) for name, rows in _sheets(source, sheet)]
+    else:
+        tables = [Table(source, _tidy(_text_rows(source)))]
+    if not (tables := [table for table in tables if table.rows]):
+        raise source.error(say("The file is empty."))
+    return tables
+
+
+def _tidy(numbered: Iterable[Row]) -> list[Row]:
+    rows = []
+    for line, cells in numbered:
+        cells = list(map(str.strip, cells))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append((line, cells))
+    # Empty columns to the left of a table, not counting those in which only a title stands.
+    margin = min(
+        (next(c for c, cell in enumerate(cells) if cell) for _, cells in rows if len(cells) > 1), default=0
+    )
+    return [(line, cells[margin:] or cells) for line, cells in rows] if margin else rows
+
+
+def _text_rows(source: Source) -> Iterator[Row]:
+    separator = max(SEPARATORS, key=lambda candidate: _fit(source.text[:65536], candidate))
+    reader = _reader(source.text, separator)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error:
+        raise source.error(
+            say("A quotation mark is never closed, or a cell is far too long."), reader.line_num
+        ) from None
+
+
+def _reader(text: str, separator: str) -> Any:
+    if separator == " ":
+        text = text.replace("\t", " ").replace("\u3000", " ")
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+
+
+def _fit(sample: str, separator: str) -> tuple[int, float]:
+    """How well a separator cuts the rows: into how many of one width, and how wide."""
+    rows = itertools.islice(_reader(sample, separator), 200)
+    widths = collections.Counter(width for row in rows if (width := sum(map(bool, row))) > 1)
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    # Names hold spaces far more often than spaces separate columns.
+    return (count + 1) // 2 if separator == " " else count, 0 if separator == " " else width
+
+
+def _sheets(source: Source, wanted: str | None) -> list[tuple[str, list[Row]]]:
+    import python_calamine as calamine
+
+    try:
+        if source.data.startswith(b"PK"):
+            members = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
+            if sum(member.file_size for member in members) > MOST_BYTES:
+                raise source.error(say("The workbook unpacks to more than {most} MB.", most=MOST_BYTES >> 20))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        if wanted is not None and wanted not in book.sheet_names:
+            message = say(
+                "There is no sheet {sheet}. The sheets are {sheets}.",
+                sheet=quoted(wanted),
+                sheets=listing(book.sheet_names),
+            )
+            raise source.error(message)
+        shown = [
+            each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible
+        ]
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in ([wanted] if wanted else shown)
+        }
+    except (calamine.CalamineError, zipfile.BadZipFile):
+        raise source.error(
+            say("This is not a workbook that can be read: it may be damaged or have a password.")
+        ) from None
+    return [
+        (name, [(line, list(map(_as_text, row))) for line, row in enumerate(rows, 1)])
+        for name, rows in sheets.items()
+    ]
+
+
+def _as_text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

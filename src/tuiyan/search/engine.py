@@ -1,0 +1,291 @@
+"""Running a plan: choose between interpreting and compiling, build the containers, and drive the loop in slices."""
+
+import collections
+import contextlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from tuiyan.core.columns import bytes_held
+from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.language import say
+from tuiyan.core.limits import MEGABYTE, Pacer, deep_size
+from tuiyan.core.native import compiled, is_native, pack
+from tuiyan.core.progress import progress_bar, report
+from tuiyan.search.algorithms import FAILED, PAUSED, deepening_search, frontier_search
+from tuiyan.search.buckets import Buckets
+from tuiyan.search.frontiers import Heap, Queue, Stack
+from tuiyan.search.meter import CURRENT, EXPANDED, GENERATED, PAUSE_AT, BadNumberError, Meter
+from tuiyan.search.nodes import (
+    PEAK,
+    USED,
+    WAITING,
+    DenseNodes,
+    DictNodes,
+    HashedNodes,
+    NoRoomError,
+    TreeNodes,
+    state_width,
+    trace,
+)
+from tuiyan.search.plan import Plan, make_plan
+from tuiyan.search.problem import Problem, as_list
+from tuiyan.search.recorder import Recorder, Silent
+from tuiyan.search.rules import NEXT, BestFirst, BestFirstByName, Blind, Bound
+
+Ending = Literal["found", "exhausted", "depth", "nodes", "time", "memory"]
+T = TypeVar("T")
+
+# Loading compiled code takes about as long as interpreting this many expansions. Each kind of search
+# is interpreted until it has done that much in this process, and compiled from then on.
+INTERPRETED_EXPANSIONS = 25_000
+COMPILED_FROM_SIZE = 10_000
+BYTES_PER_INTERPRETED_NODE = 220  # Its entries in a dict and a heap, and their numbers.
+MOST_NODES = 2**30  # Nodes are numbered in 32 bits.
+
+_interpreted_so_far: collections.Counter[tuple] = collections.Counter()
+_loaded: set[tuple] = set()
+_SILENT = Silent()
+
+
+@dataclass(slots=True)
+class Outcome:
+    ending: Ending
+    path: Any  # The states' codes, from the start. Empty unless a goal was found.
+    g: float
+    expanded: int
+    generated: int
+    peak_frontier: int
+    seconds: float
+    compiled: bool
+
+
+def execute(problem: Problem, plan: Plan) -> Outcome:
+    """Run the plan in whichever way will finish first."""
+    can_compile = is_native(problem) and not (plan.ties == "name" and plan.family == "best-first")
+    if plan.engine == "compiled" and not can_compile:
+        raise InputError(say("Only a @native problem can be compiled, and not with ties by name."), "engine")
+    if plan.engine == "python" or not can_compile:
+        return interpret(problem, plan, plan.node_limit)
+    if plan.engine == "auto" and not problem.traits.hard and (problem.traits.size or 0) < COMPILED_FROM_SIZE:
+        kind = (type(problem), plan.family, plan.mode == "graph")
+        if (allowance := INTERPRETED_EXPANSIONS - _interpreted_so_far[kind]) > 0:
+            outcome = interpret(problem, plan, min(allowance, plan.node_limit))
+            _interpreted_so_far[kind] += outcome.expanded
+            if outcome.ending != "nodes" or outcome.expanded == plan.node_limit:
+                return outcome
+    return _with_enough_room(problem, lambda room: Run(problem, plan, True, room).finish(plan.node_limit))
+
+
+def interpret(problem: Problem, plan: Plan, node_limit: float, recorder: Recorder | None = None) -> Outcome:
+    problem = problem.interpreted()
+    return _with_enough_room(
+        problem, lambda room: Run(problem, plan, False, room, recorder).finish(node_limit)
+    )
+
+
+def _with_enough_room(problem: Problem, attempt: Callable[[int], T]) -> T:
+    room = problem.traits.branching
+    while room < 2**24:
+        try:
+            return attempt(room)
+        except NoRoomError:
+            room *= 16
+    raise InputError(say("One state has millions of successors. Does actions() ever end?"))
+
+
+class Run:
+    """One search, with the containers that it is using."""
+
+    def __init__(
+        self, problem: Problem, plan: Plan, is_compiled: bool, room: int, recorder: Recorder | None = None
+    ) -> None:
+        self.problem, self.plan, self.is_compiled = problem, plan, is_compiled
+        self.loop: Any = deepening_search if plan.family.endswith("bound") else frontier_search
+        self.rules = self._rules()
+        self.frontier = self._frontier(room)
+        self.nodes = self._nodes(room)
+        self.meter = Meter(is_compiled)
+        self.recorder = recorder or _SILENT
+        if recorder:
+            recorder.watch(self.loop, self.rules, self.nodes)
+
+    def _rules(self) -> Any:
+        plan = self.plan
+        tests_children = plan.goal_test == "generation"
+        if plan.family == "best-first":
+            rules = BestFirstByName if plan.ties == "name" else BestFirst
+            weight = float(plan.weight) if self.is_compiled else plan.weight
+            return rules(plan.algorithm != "greedy", weight, plan.ties, plan.reopen, tests_children)
+        if plan.family in ("queue", "stack"):
+            return Blind(plan.family == "stack" and plan.requeue, tests_children)
+        last = math.inf if plan.depth_limit is None else plan.depth_limit
+        if plan.family == "cost-bound":
+            first = self.problem.interpreted().heuristic(self.problem.initial())
+        else:
+            first = last if plan.algorithm == "depth-limited" else 0
+        return Bound(self.is_compiled, plan.family == "depth-bound", first, last, tests_children)
+
+    def _frontier(self, room: int) -> Any:
+        if self.plan.family == "best-first":
+            return Buckets(room) if self.is_compiled else Heap()
+        return (Queue if self.plan.family == "queue" else Stack)(self.is_compiled, room)
+
+    def _nodes(self, room: int) -> Any:
+        start, size = self.problem.initial(), self.problem.traits.size
+        if self.plan.mode != "graph":
+            depth_first = isinstance(self.frontier, Stack)
+            return TreeNodes(self.is_compiled, start, room, self.plan.mode == "path", depth_first)
+        if not self.is_compiled:
+            return DictNodes(start, room)
+        return DenseNodes(size) if size else HashedNodes(start, room)
+
+    def finish(self, node_limit: float) -> Outcome:
+        self._prepare()
+        pacer = Pacer(first_slice=8192 if self.is_compiled else 8)
+        try:
+            result = self._slice(pacer, node_limit)
+            ending = None
+            if result == PAUSED:
+                with progress_bar():
+                    while result == PAUSED and not (ending := self._between_slices(pacer, node_limit)):
+                        result = self._slice(pacer, node_limit)
+        except BadNumberError:
+            raise self._bad_number() from None
+        except MemoryError:
+            result, ending = PAUSED, "memory"
+        if result == FAILED:
+            ending = (
+                "depth"
+                if isinstance(self.rules, Bound) and self.rules.values[NEXT] < math.inf
+                else "exhausted"
+            )
+        path, g = ([], math.inf) if ending else (self._path(result), self.nodes.g[result])
+        work, waiting = self.meter.counts, self.nodes.counts
+        return Outcome(
+            ending or "found",
+            path,
+            float(g) if self.is_compiled else g,
+            int(work[EXPANDED]),
+            int(work[GENERATED]),
+            int(max(waiting[PEAK], waiting[WAITING])),
+            pacer.seconds,
+            self.is_compiled,
+        )
+
+    def _prepare(self) -> None:
+        self.arguments = [self.problem, self.rules, self.frontier, self.nodes, self.meter, self.recorder]
+        if self.is_compiled:
+            self.loop, self.arguments = compiled(self.loop), list(map(pack, self.arguments))
+            if (kinds := tuple(map(type, self.arguments))) not in _loaded:
+                # A slice of no work, so that compiling does not count against the time limit.
+                with progress_bar(), contextlib.suppress(BadNumberError):
+                    self.loop(*self.arguments)
+                _loaded.add(kinds)
+
+    def _slice(self, pacer: Pacer, node_limit: float) -> int:
+        counts = self.meter.counts
+        before = int(counts[EXPANDED])
+        counts[PAUSE_AT] = min(before + pacer.slice, node_limit)
+        result = self.loop(*self.arguments)
+        pacer.finished(int(counts[EXPANDED]) - before)
+        return result
+
+    def _between_slices(self, pacer: Pacer, node_limit: float) -> Ending | None:
+        expanded = self.meter.counts[EXPANDED]
+        if expanded >= node_limit:
+            return "nodes"
+        if pacer.seconds >= self.plan.time_limit:
+            return "time"
+        full = [container for container in (self.frontier, self.nodes) if container.is_full()]
+        if full or not self.is_compiled:
+            # While a container doubles, its old columns and its new ones both exist.
+            needed = self._bytes_in_use() + sum(map(bytes_held, full))
+            if needed > self.plan.memory_limit * MEGABYTE or self.nodes.counts[USED] > MOST_NODES / 2:
+                return "memory"
+        for container in full:
+            container.grow()
+            if self.is_compiled:
+                self.arguments[2 if container is self.frontier else 3] = pack(container)
+        report(say("{title}: {count:,} nodes expanded", title=self.plan.title, count=expanded))
+        return None
+
+    def _bytes_in_use(self) -> int:
+        held = bytes_held(self.frontier) + (
+            0 if isinstance(self.nodes, DenseNodes) else bytes_held(self.nodes)
+        )
+        if not self.is_compiled and (used := self.nodes.counts[USED]):
+            held += used * (BYTES_PER_INTERPRETED_NODE + deep_size(self.nodes.state(used - 1)))
+        return held
+
+    def _path(self, goal: int) -> Any:
+        if not self.is_compiled:
+            path = [None] * trace(self.nodes, goal, [])
+            trace(self.nodes, goal, path)
+            return path[::-1]
+        start = self.problem.initial()
+        rows = np.empty((4096, state_width(start)), np.int64)
+        while (length := compiled(trace)(self.arguments[3], goal, rows)) > len(rows):
+            rows = np.empty((length, rows.shape[1]), np.int64)
+        rows = rows[length - 1 :: -1]
+        return [_like(start, iter(row)) for row in rows.tolist()] if isinstance(start, tuple) else rows[:, 0]
+
+    def _bad_number(self) -> InputError:
+        """Find, by interpreting the last expansion again, which number the loop refused."""
+        problem, state = self.problem.interpreted(), self.problem.initial()
+        states = [state]
+        if self.meter.counts[EXPANDED]:
+            node = int(self.meter.counts[CURRENT])
+            state = as_list(self._path(node))[-1]
+            for action, child, step in problem.successors(state):
+                if not 0 <= step < math.inf:
+                    message = say(
+                        "Action {action} in state {state} costs {cost}. A cost must be finite and not negative.",
+                        action=quoted(problem.decode_action(action)),
+                        state=quoted(problem.label(state)),
+                        cost=str(step),
+                    )
+                    return InputError(message)
+                states.append(child)
+        return bad_estimate(problem, next((s for s in states if not problem.heuristic(s) >= 0), state))
+
+
+def _like(example: Any, numbers: Any) -> Any:
+    """A state rebuilt from a row of integers."""
+    if not isinstance(example, tuple):
+        return type(example)(next(numbers))
+    return getattr(type(example), "_make", tuple)([_like(item, numbers) for item in example])
+
+
+def bad_estimate(problem: Problem, state: Any) -> InputError:
+    message = say(
+        "The heuristic of {state} is {value}. It must be zero or more.",
+        state=quoted(problem.label(state)),
+        value=str(problem.heuristic(state)),
+    )
+    return InputError(message)
+
+
+def costs_from_start(problem: Problem) -> np.ndarray:
+    """The cheapest cost to every state of a problem that has a `size` and no goal."""
+    size = problem.traits.size or 0
+    is_compiled = size >= COMPILED_FROM_SIZE
+    plan = make_plan(
+        "uniform-cost", problem.traits, None, None, {"time_limit": math.inf, "memory_limit": math.inf}
+    )
+    problem = problem if is_compiled else problem.interpreted()
+
+    def attempt(room: int) -> Run:
+        run = Run(problem, plan, is_compiled, room)
+        run.finish(math.inf)
+        return run
+
+    run = _with_enough_room(problem, attempt)
+    if is_compiled:
+        return run.nodes.g
+    costs = np.full(size, math.inf)
+    costs[list(run.nodes.known)] = run.nodes.g[: len(run.nodes.known)]
+    return costs

@@ -1,0 +1,1 @@
+"""Reading and writing the search problems as people keep them."""

@@ -1,0 +1,235 @@
+"""Tables of roads, of heuristic values and of coordinates."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.language import Text, listing, say
+from tuiyan.files import Row, Source, Table, read_tables
+from tuiyan.files.numbers import is_number
+from tuiyan.files.source import PathOrSource
+from tuiyan.files.tables import column_name
+from tuiyan.search.formats import dimacs
+from tuiyan.search.problems.network import Network, bad_cost
+from tuiyan.search.problems.route import located
+
+HEADINGS = {
+    role: set(words.split())
+    for role, words in {
+        "from": "from source src start origin tail u node1 city1 fromcity fromnode startnode citya "
+        "起点 起點 始点 始點 出发 出發 出发地 出發地 出发城市 出發城市 起始 起始城市 起点城市 起點城市 城市1 城市a 节点1 節點1 从 從",
+        "to": "to target dst dest destination end head v node2 city2 tocity tonode endnode cityb "
+        "终点 終點 迄點 到达 到達 到达地 目的地 到达城市 到達城市 目标 目標 目标城市 终点城市 終點城市 城市2 城市b 节点2 節點2 到",
+        "cost": "cost weight distance dist length km miles time minutes distancekm w "
+        "代价 代價 成本 权重 權重 权值 權值 距离 距離 里程 路程 长度 長度 公里 费用 費用 时间 時間",
+        "place": "node city name place state vertex id 节点 節點 结点 城市 名称 名稱 地点 地點 状态 狀態",
+        "h": "h heuristic estimate 启发值 啟發值 启发 啟發 估计 估計 估计值 估計值 估价 直线距离 直線距離 h值",
+        "x": "x 横坐标 橫座標",
+        "y": "y 纵坐标 縱座標",
+        "longitude": "lon lng long longitude 经度 經度",
+        "latitude": "lat latitude 纬度 緯度",
+    }.items()
+}
+MOST_NOTES = 30
+PLACE, COST = say("A place's name"), say("The cost")
+
+
+def read_network(
+    file: PathOrSource,
+    *,
+    directed: bool = False,
+    coordinates: PathOrSource | None = None,
+    cost_column: str | None = None,
+    sheet: str | None = None,
+) -> Network:
+    """Read an edge list (CSV, text or Excel) or a DIMACS file, gzipped or not. DIMACS arcs are always directed."""
+    source = Source.open(file)
+    if dimacs.is_dimacs(source, "a"):
+        network = dimacs.read_arcs(source)
+    else:
+        network = Network.from_edges(
+            _edges(_sheet_with(source, ("from", "to"), sheet), cost_column), directed
+        )
+    return network if coordinates is None else _with_coordinates(network, Source.open(coordinates))
+
+
+def read_heuristic(file: PathOrSource, network: Network) -> dict[Any, float]:
+    """Read a table of places and their estimates."""
+    table = _sheet_with(Source.open(file), ("place", "h"))
+    rows, (place, value) = _body(table, ("place", "h"))
+    estimates: dict[Any, float] = {}
+    names, values = table.column(rows, place, PLACE), table.numbers(rows, value, say("The heuristic value"))
+    for (line, _), name, h in zip(rows, names, values, strict=True):
+        try:
+            name = network.names[network.require(name)]
+        except InputError as error:
+            raise table.error(error.message, line) from None
+        if not h >= 0:
+            raise table.error(
+                say(
+                    "The heuristic of {state} is {value}. It must be zero or more.",
+                    state=quoted(name),
+                    value=h,
+                ),
+                line,
+            )
+        if estimates.setdefault(name, h) != h:
+            raise table.error(say("{name} is listed twice, with different values.", name=quoted(name)), line)
+    return estimates
+
+
+def _edges(table: Table, cost_column: str | None) -> list[tuple[str, str, float]]:
+    if header := table.find_header(HEADINGS, ("from", "to")):
+        index, found = header
+        rows, tail, head = _without_notes(table.rows[index + 1 :]), found["from"][0], found["to"][0]
+        cost = _cost_column(table, table.rows[index][1], rows, found, cost_column)
+    elif cost_column:
+        raise table.error(say("There is no column {column}.", column=quoted(cost_column)))
+    else:
+        rows = _without_heading(_without_notes(table.rows), names=2)
+        width = max((len(cells) for _, cells in rows), default=0)
+        if width == 4 and _is_numbered(rows):
+            tail, head, cost = 1, 2, 3
+        else:
+            _check_width(
+                table,
+                rows,
+                3,
+                say("Expected from, to and cost. Other columns need a header row that names these."),
+            )
+            tail, head, cost = 0, 1, 2 if width == 3 else None
+    if not rows:
+        raise table.error(say("No roads were found. Each row should hold from, to and cost."))
+    tails, heads = table.column(rows, tail, PLACE), table.column(rows, head, PLACE)
+    costs = [1.0] * len(rows) if cost is None else table.numbers(rows, cost, COST)
+    edges = list(zip(tails, heads, costs, strict=True))
+    for (line, cells), edge in zip(rows, edges, strict=True):
+        if not 0 <= edge[2] < math.inf:
+            raise table.error(bad_cost(edge[0], edge[1], cells[cost or 0]).message, line)
+    return edges
+
+
+def _cost_column(
+    table: Table, headings: list[str], rows: list[Row], found: Mapping[str, list[int]], wanted: str | None
+) -> int | None:
+    _check_width(table, rows, len(headings), say("This row has more cells than the header."))
+    if wanted:
+        columns = [c for c, name in enumerate(headings) if name == wanted]
+        columns = columns or [
+            c for c, name in enumerate(headings) if column_name(name) == column_name(wanted)
+        ]
+        if not columns:
+            raise table.error(say("There is no column {column}.", column=quoted(wanted)))
+    else:
+        others = [c for c in range(len(headings)) if c not in (found["from"][0], found["to"][0])]
+        others = [
+            c
+            for c in others
+            if column_name(headings[c]) not in ("", "id", "no", "序号", "序號", "编号", "編號")
+        ]
+        numeric = [
+            c
+            for c in others
+            if any(c < len(cells) and re.search(r"^\W*\d", cells[c]) for _, cells in rows[:50])
+        ]
+        columns = found["cost"] or numeric
+    if len(columns) > 1:
+        names = listing(quoted(headings[column]) for column in columns)
+        raise table.error(
+            say("Any of {columns} could be the cost. Choose one with --cost-column.", columns=names)
+        )
+    return columns[0] if columns else None
+
+
+def _with_coordinates(network: Network, source: Source) -> Network:
+    points: Mapping[Any, Any]
+    geographic = False
+    if dimacs.is_dimacs(source, "v"):
+        points = dimacs.read_points(source)
+    else:
+        tables = read_tables(source)
+        geographic = any(table.find_header(HEADINGS, ("longitude", "latitude")) for table in tables)
+        roles = ("place", "longitude", "latitude") if geographic else ("place", "x", "y")
+        table = _sheet_with(source, roles[1:], tables=tables)
+        rows, (place, *axes) = _body(table, roles)
+        xs, ys = (table.numbers(rows, axis, say("A coordinate")) for axis in axes)
+        points = dict(zip(table.column(rows, place, PLACE), zip(xs, ys, strict=True), strict=True))
+    try:
+        return located(network, points, geographic)
+    except InputError as error:
+        raise source.error(error.message) from None
+
+
+def _sheet_with(
+    source: Source, roles: Collection[str], sheet: str | None = None, tables: list[Table] | None = None
+) -> Table:
+    """The one sheet with these headings, or else the one that holds a table at all."""
+    tables = tables or read_tables(source, sheet)
+    fitting = [table for table in tables if table.find_header(HEADINGS, roles)]
+    fitting = fitting or [table for table in tables if len(_without_notes(table.rows)) > 1] or tables[:1]
+    if len(fitting) > 1:
+        sheets = listing(quoted(table.sheet) for table in fitting)
+        raise source.error(
+            say("Any of the sheets {sheets} could be meant. Choose one with --sheet.", sheets=sheets)
+        )
+    return fitting[0]
+
+
+def _body(table: Table, roles: tuple[str, ...]) -> tuple[list[Row], list[int]]:
+    """The rows of a table of places, and the column of each role: by its heading, or else by position."""
+    if header := table.find_header(HEADINGS, roles[1:]):
+        index, found = header
+        rows, numeric = _without_notes(table.rows[index + 1 :]), [found[role][0] for role in roles[1:]]
+        _check_width(table, rows, len(table.rows[index][1]), say("This row has more cells than the header."))
+        # A name column is a likelier key than an id column beside it.
+        names = sorted(found["place"], key=lambda column: column_name(table.rows[index][1][column]) == "id")
+        if rows:
+            return rows, [names[0] if names else min(set(range(len(roles))) - set(numeric)), *numeric]
+    elif rows := _without_heading(_without_notes(table.rows), names=1):
+        _check_width(
+            table,
+            rows,
+            len(roles),
+            say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1),
+        )
+        return rows, list(range(len(roles)))
+    raise table.error(say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1))
+
+
+def _without_notes(rows: list[Row]) -> list[Row]:
+    """Drop comments, and titles and notes above and below. A lone place name stays, to be reported as incomplete."""
+    rows = [row for row in rows if not row[1][0].startswith(("# ", "//")) and row[1][0] != "#"]
+    start, end = 0, len(rows)
+
+    def is_note(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) == 1 and not any(
+            cells[-1] in other for _, other in rows if len(other) > 1
+        )
+
+    while start < min(end, MOST_NOTES) and is_note(rows[start][1]):
+        start += 1
+    while end > max(start, len(rows) - MOST_NOTES) and is_note(rows[end - 1][1]):
+        end -= 1
+    return rows[start:end]
+
+
+def _without_heading(rows: list[Row], names: int) -> list[Row]:
+    """Drop a first row of unfamiliar headings: one with no number, and no name that the other rows use."""
+    if len(rows) < 2 or len(first := rows[0][1]) <= names or any(map(is_number, first[names:])):
+        return rows
+    return rows if any(name in cells[:names] for _, cells in rows[1:] for name in first[:names]) else rows[1:]
+
+
+def _is_numbered(rows: list[Row]) -> bool:
+    first = rows[0][1][0]
+    return first in ("0", "1") and all(
+        cells[0] == str(number) for number, (_, cells) in enumerate(rows, int(first))
+    )
+
+
+def _check_width(table: Table, rows: list[Row], most: int, message: Text) -> None:
+    for line, cells in rows:
+        if len(cells) > most:
+            raise table.error(message, line)
