@@ -17,6 +17,8 @@ from tuiyan.core.native import compiled, is_native, pack
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.algorithms import FAILED, PAUSED, deepening_search, frontier_search
 from tuiyan.search.buckets import Buckets
+from tuiyan.search.scouts import NoScout, RoadScout
+from tuiyan.search.problems.route import Route
 from tuiyan.search.frontiers import Heap, Queue, Stack
 from tuiyan.search.meter import CURRENT, EXPANDED, GENERATED, PAUSE_AT, BadNumberError, Meter
 from tuiyan.search.nodes import (
@@ -70,13 +72,15 @@ def execute(problem: Problem, plan: Plan) -> Outcome:
         raise InputError(say("Only a @native problem can be compiled, and not with ties by name."), "engine")
     if plan.engine == "python" or not can_compile:
         return interpret(problem, plan, plan.node_limit)
-    if plan.engine == "auto" and not problem.traits.hard and (problem.traits.size or 0) < COMPILED_FROM_SIZE:
-        kind = (type(problem), plan.family, plan.mode == "graph")
-        if (allowance := INTERPRETED_EXPANSIONS - _interpreted_so_far[kind]) > 0:
-            outcome = interpret(problem, plan, min(allowance, plan.node_limit))
-            _interpreted_so_far[kind] += outcome.expanded
-            if outcome.ending != "nodes" or outcome.expanded == plan.node_limit:
-                return outcome
+    kind = (type(problem), plan.family, plan.mode == "graph")
+    allowance = INTERPRETED_EXPANSIONS - _interpreted_so_far[kind]
+    is_small = not problem.traits.hard and (problem.traits.size or 0) < COMPILED_FROM_SIZE
+    if plan.engine == "auto" and is_small and allowance > 0:
+        outcome = interpret(problem, plan, min(allowance, plan.node_limit))
+        _interpreted_so_far[kind] += outcome.expanded
+        if outcome.ending != "nodes" or outcome.expanded == plan.node_limit:
+            return outcome
+    _interpreted_so_far[kind] = INTERPRETED_EXPANSIONS
     return _with_enough_room(problem, lambda room: Run(problem, plan, True, room).finish(plan.node_limit))
 
 
@@ -106,8 +110,8 @@ class Run:
         self.problem, self.plan, self.is_compiled = problem, plan, is_compiled
         self.loop: Any = deepening_search if plan.family.endswith("bound") else frontier_search
         self.rules = self._rules()
-        self.frontier = self._frontier(room)
         self.nodes = self._nodes(room)
+        self.frontier = self._frontier(room)
         self.meter = Meter(is_compiled)
         self.recorder = recorder or _SILENT
         if recorder:
@@ -131,13 +135,19 @@ class Run:
 
     def _frontier(self, room: int) -> Any:
         if self.plan.family == "best-first":
-            return Buckets(room) if self.is_compiled else Heap()
+            return Buckets(room, self._scout()) if self.is_compiled else Heap()
         return (Queue if self.plan.family == "queue" else Stack)(self.is_compiled, room)
+
+    def _scout(self) -> Any:
+        route = self.problem
+        if isinstance(route, Route) and isinstance(self.nodes, DenseNodes):
+            return RoadScout(route.first, route.head, route.length, self.nodes)
+        return NoScout()
 
     def _nodes(self, room: int) -> Any:
         start, size = self.problem.initial(), self.problem.traits.size
         if self.plan.mode != "graph":
-            depth_first = isinstance(self.frontier, Stack)
+            depth_first = self.plan.family not in ("queue", "best-first")
             return TreeNodes(self.is_compiled, start, room, self.plan.mode == "path", depth_first)
         if not self.is_compiled:
             return DictNodes(start, room)

@@ -9,7 +9,7 @@ import numpy as np
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import say
 from tuiyan.core.native import native, with_memoryviews
-from tuiyan.core.primitives import prefetch, unsigned
+from tuiyan.core.primitives import unsigned
 from tuiyan.search.problem import Problem, Quality, Successor, Traits, as_list
 from tuiyan.search.problems.geometry import Coordinates
 from tuiyan.search.problems.goals import Goals
