@@ -38,16 +38,11 @@ def race_routes(case, matrix, pairs, expected=None):
         return [math.inf if each.cost is None else each.cost for each in found]
 
     def with_scipy():
-        return [
-            csgraph.dijkstra(matrix, indices=start, return_predecessors=True)[0][goal]
-            for start, goal in pairs
-        ]
+        return [csgraph.dijkstra(matrix, indices=start, return_predecessors=True)[0][goal] for start, goal in pairs]
 
     def with_rustworkx():  # Its quickest call, which gives no path.
         found = [rustworkx.dijkstra_shortest_path_lengths(graph, start, float, goal) for start, goal in pairs]
-        return [
-            each[goal] if goal in each else math.inf for each, (_, goal) in zip(found, pairs, strict=True)
-        ]
+        return [dict(each).get(goal, math.inf) for each, (_, goal) in zip(found, pairs, strict=True)]
 
     times, costs = race({"tuiyan": ours, "SciPy": with_scipy, "rustworkx": with_rustworkx})
     for answer in (costs["SciPy"], costs["rustworkx"], expected or costs["SciPy"]):
@@ -65,9 +60,7 @@ def roads():
     queries = list(csv.DictReader((DATA / "roads" / "queries.csv").open()))
     for name, file in ROADS.items():
         network = search.read_network(DATA / "roads" / file)
-        matrix = sparse.csr_array(
-            (network.length / network.scale, network.head, network.first), (network.size,) * 2
-        )
+        matrix = sparse.csr_array((network.length / network.scale, network.head, network.first), (network.size,) * 2)
         own = [query for query in queries if query["network"] == name]
         pairs = [(network.require(query["source"]), network.require(query["target"])) for query in own]
         race_routes(name, matrix, pairs, [float(query["distance"]) for query in own])
@@ -80,12 +73,8 @@ def million():
     half = sparse.diags_array([1 + rng.random(size - 1), 1 + rng.random(size - 1000)], offsets=[1, 1000])
     points = rng.random((size, 2))
     lengths, near = spatial.KDTree(points).query(points, 4)
-    nearest = sparse.csr_array(
-        (lengths[:, 1:].ravel(), (np.arange(size).repeat(3), near[:, 1:].ravel())), (size,) * 2
-    )
-    random = sparse.csr_array(
-        (rng.integers(1, 1000, 5 * size).astype(float), rng.integers(0, size, (2, 5 * size)))
-    )
+    nearest = sparse.csr_array((lengths[:, 1:].ravel(), (np.arange(size).repeat(3), near[:, 1:].ravel())), (size,) * 2)
+    random = sparse.csr_array((rng.integers(1, 1000, 5 * size).astype(float), rng.integers(0, size, (2, 5 * size))))
     for name, matrix in {
         "lattice": half + half.T,
         "nearest neighbours": nearest.maximum(nearest.T),
@@ -200,9 +189,7 @@ def korf():
         found = [solver(search.SlidingPuzzle(row["tiles"], range(16))) for row in rows]
         assert [each.cost for each in found] == [int(row["optimal_length"]) for row in rows]
         generated, seconds = np.mean([each.generated for each in found]), sum(each.seconds for each in found)
-        print(
-            f"{found[0].algorithm}: all optimal; mean {generated:,.0f} nodes generated; {duration(seconds)} in all"
-        )
+        print(f"{found[0].algorithm}: all optimal; mean {generated:,.0f} nodes generated; {duration(seconds)} in all")
 
 
 def commands():
@@ -222,18 +209,14 @@ def commands():
         }.items():
             times, _ = race(
                 {
-                    "tuiyan": lambda a=arguments: run_command(
-                        [*COMMAND, "search", *a], TUIYAN_CACHE=f"{folder}/cache"
-                    ),
+                    "tuiyan": lambda a=arguments: run_command([*COMMAND, "search", *a], TUIYAN_CACHE=f"{folder}/cache"),
                     "import numba": lambda: run_command([sys.executable, "-c", "import numba"]),
                 }
             )
             assert not Path(folder, "cache").exists()
             show(name, times)
         large = Path(folder) / "million.csv.gz"
-        rows = (
-            f"n{node},n{node + step},{1 + node * step % 97}\n" for node in range(10**6) for step in (1, 1000)
-        )
+        rows = (f"n{node},n{node + step},{1 + node * step % 97}\n" for node in range(10**6) for step in (1, 1000))
         large.write_bytes(gzip.compress(("from,to,cost\n" + "".join(rows)).encode(), 1))
         for name, arguments in {
             "Bremen": [DATA / "roads" / ROADS["bremen_dist"], "--from", "0", "--to", "20000"],

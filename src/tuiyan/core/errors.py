@@ -37,16 +37,13 @@ def suggestion(typed: object, known: Iterable[object]) -> Text | None:
     return say("Did you mean {names}?", names=listing(by_folded[name] for name in close)) if close else None
 
 
-def one_of(field: str, value: T, choices: Sequence[Any]) -> T:
+def one_of(field: str, value: Any, choices: Sequence[T]) -> T:
     if not isinstance(value, str | int) or value not in choices:
         message = say(
-            "{field} must be one of {choices}, not {value}.",
-            field=field,
-            choices=listing(choices),
-            value=quoted(value),
+            "{field} must be one of {choices}, not {value}.", field=field, choices=listing(choices), value=quoted(value)
         )
         raise InputError(message, field)
-    return value
+    return choices[choices.index(value)]
 
 
 def whole_number(field: str, value: Any, least: int = 0, most: float = math.inf) -> int:
@@ -57,10 +54,9 @@ def whole_number(field: str, value: Any, least: int = 0, most: float = math.inf)
 
 
 def in_range(field: str, value: Any, least: float = 0, most: float = math.inf) -> Any:
-    if not isinstance(value, float | int | Real):
-        raise InputError(
-            say("{field} must be a number, not {value}.", field=field, value=quoted(value)), field
-        )
+    is_number = isinstance(value, float | int | Real)
+    if not is_number:
+        raise InputError(say("{field} must be a number, not {value}.", field=field, value=quoted(value)), field)
     if not value >= least:
         message = say("{field} must be at least {least}, not {value}.", field=field, least=least, value=value)
         raise InputError(message, field)

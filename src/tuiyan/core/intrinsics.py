@@ -1,5 +1,6 @@
 """The compiled versions of `primitives.py`, under the same names."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -7,7 +8,7 @@ from numba import types
 from numba.core import cgutils, errors
 from numba.extending import intrinsic as _intrinsic
 
-intrinsic: Any = _intrinsic
+intrinsic: Callable[[Callable[..., Any]], Any] = _intrinsic
 WORD = ir.IntType(64)
 
 
@@ -62,9 +63,7 @@ def trailing_zeros(_: Any, bits: Any) -> Any:
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(
-            _address(context, builder, arguments[0], array, arguments[1]), cgutils.voidptr_t
-        )
+        address = builder.bitcast(_address(context, builder, arguments[0], array, arguments[1]), cgutils.voidptr_t)
         flag = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
@@ -83,9 +82,7 @@ def read_row(_: Any, rows: Any, index: Any, like: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         width = len(_words(context, builder, arguments[2], like))
-        return rebuild(
-            context, builder, like, iter(_row_addresses(context, builder, signature, arguments, width))
-        )
+        return rebuild(context, builder, like, iter(_row_addresses(context, builder, signature, arguments, width)))
 
     return like(rows, types.int64, like), generate
 

@@ -75,9 +75,7 @@ def with_memoryviews(value: T) -> T:
 def _packer(value: Any) -> Callable[[Any], tuple]:
     cls = type(value)
     names = sorted({*vars(value), *dir(cls)})
-    fields = [
-        name for name in names if not name.startswith("_") and _can_pack(inspect.getattr_static(value, name))
-    ]
+    fields = [name for name in names if not name.startswith("_") and _can_pack(inspect.getattr_static(value, name))]
     layout = _layout(cls, fields)
     # The class itself is fetched twice, so that attrgetter gives a tuple even with no fields.
     read = operator.attrgetter(*fields, "__class__", "__class__")
@@ -97,8 +95,8 @@ def _layout(cls: type, fields: list[str]) -> type[tuple]:
     methods = _methods(cls)
     stem = "".join(filter(str.isalnum, cls.__name__))
     name = f"Native{stem}_{fingerprint(methods.values(), *methods, *fields)}"
-    layout: Any = namedtuple(name, fields or ["empty"], module=__name__)  # type: ignore[misc]
-    layout.__methods__ = methods
+    layout = namedtuple(name, fields or ["empty"], module=__name__)  # type: ignore[misc]
+    layout.__methods__ = methods  # type: ignore[attr-defined]
     return globals().setdefault(name, layout)  # Where the disk cache will look for the class.
 
 

@@ -35,14 +35,10 @@ class Source:
         except FileNotFoundError:
             raise InputError(say("{file}: there is no such file.", file=str(path))) from None
         except OSError as error:
-            raise InputError(
-                say("{file} cannot be read: {cause}.", file=str(path), cause=error.strerror)
-            ) from None
+            raise InputError(say("{file} cannot be read: {cause}.", file=str(path), cause=error.strerror)) from None
 
     @classmethod
-    def from_bytes(
-        cls, name: str, data: bytes, folder: Path | None = None, most: int = MOST_BYTES
-    ) -> "Source":
+    def from_bytes(cls, name: str, data: bytes, folder: Path | None = None, most: int = MOST_BYTES) -> "Source":
         """Unpacks gzip."""
         if data.startswith(b"\x1f\x8b"):
             try:
@@ -74,9 +70,7 @@ class Source:
     def error(self, message: Text | Listing, line: int | None = None) -> InputError:
         """An error that names this file, and the line in it."""
         if line is None:
-            return InputError(
-                say("{file}: {message}", file=self.name, message=message) if self.name else message
-            )
+            return InputError(say("{file}: {message}", file=self.name, message=message) if self.name else message)
         if not self.name:
             return InputError(say("Line {line}: {message}", line=line, message=message))
         return InputError(say("{file}, line {line}: {message}", file=self.name, line=line, message=message))

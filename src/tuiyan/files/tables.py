@@ -41,10 +41,7 @@ class Table:
         """The index of the first row that names every required role, and the columns that each role has there."""
         for index, (_, cells) in enumerate(self.rows[:HEADER_WITHIN_ROWS]):
             names = [column_name(cell) for cell in cells]
-            found = {
-                role: [c for c, name in enumerate(names) if name in known]
-                for role, known in spellings.items()
-            }
+            found = {role: [c for c, name in enumerate(names) if name in known] for role, known in spellings.items()}
             if all(found[role] for role in required):
                 return index, found
         return None
@@ -90,9 +87,7 @@ def _tidy(numbered: Iterable[Row]) -> list[Row]:
         if cells:
             rows.append((line, cells))
     # Empty columns to the left of a table, not counting those in which only a title stands.
-    margin = min(
-        (next(c for c, cell in enumerate(cells) if cell) for _, cells in rows if len(cells) > 1), default=0
-    )
+    margin = min((next(c for c, cell in enumerate(cells) if cell) for _, cells in rows if len(cells) > 1), default=0)
     return [(line, cells[margin:] or cells) for line, cells in rows] if margin else rows
 
 
@@ -139,9 +134,7 @@ def _sheets(source: Source, wanted: str | None) -> list[tuple[str, list[Row]]]:
                 sheets=listing(book.sheet_names),
             )
             raise source.error(message)
-        shown = [
-            each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible
-        ]
+        shown = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
         sheets = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             for name in ([wanted] if wanted else shown)
@@ -151,8 +144,7 @@ def _sheets(source: Source, wanted: str | None) -> list[tuple[str, list[Row]]]:
             say("This is not a workbook that can be read: it may be damaged or have a password.")
         ) from None
     return [
-        (name, [(line, list(map(_as_text, row))) for line, row in enumerate(rows, 1)])
-        for name, rows in sheets.items()
+        (name, [(line, list(map(_as_text, row))) for line, row in enumerate(rows, 1)]) for name, rows in sheets.items()
     ]
 
 

@@ -3,9 +3,9 @@
 from tuiyan.search.comparison import Comparison, compare
 from tuiyan.search.formats.grids import read_maze, read_scenarios
 from tuiyan.search.formats.roads import read_heuristic, read_network
-from tuiyan.search.problems.cities import city_map
 from tuiyan.search.heuristics import HeuristicReport, check_heuristic
 from tuiyan.search.problem import Problem
+from tuiyan.search.problems.cities import city_map
 from tuiyan.search.problems.maze import Maze
 from tuiyan.search.problems.network import Network
 from tuiyan.search.problems.puzzle import SlidingPuzzle

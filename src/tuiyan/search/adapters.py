@@ -23,15 +23,11 @@ def _check(problem: Problem) -> None:
     needed = ["is_goal"] + (["actions", "result"] if cls.successors is Problem.successors else [])
     missing = [name for name in needed if getattr(cls, name) is getattr(Problem, name)]
     if missing or not hasattr(problem, "start"):
-        raise InputError(
-            say("{name} does not define {part}.", name=cls.__name__, part=[*missing, "start"][0])
-        )
+        raise InputError(say("{name} does not define {part}.", name=cls.__name__, part=[*missing, "start"][0]))
     try:
         hash(problem.start)
     except TypeError:
-        message = say(
-            "A state must be hashable, but the start is {start}. Use tuples.", start=quoted(problem.start)
-        )
+        message = say("A state must be hashable, but the start is {start}. Use tuples.", start=quoted(problem.start))
         raise InputError(message) from None
 
 

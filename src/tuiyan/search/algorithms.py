@@ -21,9 +21,7 @@ from tuiyan.search.rules import Bound, Rules
 FAILED, PAUSED = -1, -2
 
 
-def frontier_search(
-    problem: Problem, rules: Rules, frontier: Any, nodes: Nodes, meter: Meter, recorder: Any
-) -> int:
+def frontier_search(problem: Problem, rules: Rules, frontier: Any, nodes: Nodes, meter: Meter, recorder: Any) -> int:
     """Expand the frontier's first node until it is a goal."""
     if nodes.is_empty():
         root = nodes.find(problem.initial())
@@ -60,9 +58,7 @@ def frontier_search(
     return FAILED
 
 
-def deepening_search(
-    problem: Problem, bound: Bound, stack: Any, nodes: Nodes, meter: Meter, recorder: Any
-) -> int:
+def deepening_search(problem: Problem, bound: Bound, stack: Any, nodes: Nodes, meter: Meter, recorder: Any) -> int:
     """Search depth-first within a bound on the depth or on f; then loosen the bound and start again."""
     while not stack.is_empty() or bound.can_loosen():
         if meter.needs_pause(stack, nodes):

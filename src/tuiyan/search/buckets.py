@@ -105,9 +105,7 @@ class Buckets:
     def _link(self, index: int, bucket: int) -> None:
         if bucket < self.counts[BUCKETS]:
             bits = self.in_use[bucket >> 6]
-            self.entries[index].next = self.heads[bucket] | (
-                (bits >> (bucket & 63) & 1) - 1
-            )  # NONE if unused.
+            self.entries[index].next = self.heads[bucket] | ((bits >> (bucket & 63) & 1) - 1)  # NONE if unused.
             self.heads[bucket], self.in_use[bucket >> 6] = index, bits | 1 << (bucket & 63)
 
     def _empty_buckets(self) -> None:
@@ -168,9 +166,7 @@ class Buckets:
     def _make_ready(self, index: int) -> None:
         ready, place = self.ready, self.counts[READY]
         if place and self._precedes(ready[unsigned(place - 1)], index):
-            if place > DEEPEST_INSERTION and self._precedes(
-                ready[unsigned(place - DEEPEST_INSERTION)], index
-            ):
+            if place > DEEPEST_INSERTION and self._precedes(ready[unsigned(place - DEEPEST_INSERTION)], index):
                 self._spill(index)
                 return
             while True:

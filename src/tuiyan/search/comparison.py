@@ -48,10 +48,7 @@ def compare(
     rows = [row(algorithm, options) for algorithm in algorithms or _applicable(problem, depth_limit)]
     if any(each.result.compiled for each in rows) and options.get("ties") != "name":
         # Times can only be compared if all are compiled.
-        rows = [
-            r if r.result.compiled else row(r.result.algorithm, {**options, "engine": "compiled"})
-            for r in rows
-        ]
+        rows = [r if r.result.compiled else row(r.result.algorithm, {**options, "engine": "compiled"}) for r in rows]
     return rows
 
 

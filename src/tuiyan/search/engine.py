@@ -17,8 +17,6 @@ from tuiyan.core.native import compiled, is_native, pack
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.algorithms import FAILED, PAUSED, deepening_search, frontier_search
 from tuiyan.search.buckets import Buckets
-from tuiyan.search.scouts import NoScout, RoadScout
-from tuiyan.search.problems.route import Route
 from tuiyan.search.frontiers import Heap, Queue, Stack
 from tuiyan.search.meter import CURRENT, EXPANDED, GENERATED, PAUSE_AT, BadNumberError, Meter
 from tuiyan.search.nodes import (
@@ -35,8 +33,10 @@ from tuiyan.search.nodes import (
 )
 from tuiyan.search.plan import Plan, make_plan
 from tuiyan.search.problem import Problem, as_list
+from tuiyan.search.problems.route import Route
 from tuiyan.search.recorder import Recorder, Silent
 from tuiyan.search.rules import NEXT, BestFirst, BestFirstByName, Blind, Bound
+from tuiyan.search.scouts import NoScout, RoadScout
 
 Ending = Literal["found", "exhausted", "depth", "nodes", "time", "memory"]
 T = TypeVar("T")
@@ -86,9 +86,7 @@ def execute(problem: Problem, plan: Plan) -> Outcome:
 
 def interpret(problem: Problem, plan: Plan, node_limit: float, recorder: Recorder | None = None) -> Outcome:
     problem = problem.interpreted()
-    return _with_enough_room(
-        problem, lambda room: Run(problem, plan, False, room, recorder).finish(node_limit)
-    )
+    return _with_enough_room(problem, lambda room: Run(problem, plan, False, room, recorder).finish(node_limit))
 
 
 def _with_enough_room(problem: Problem, attempt: Callable[[int], T]) -> T:
@@ -168,11 +166,7 @@ class Run:
         except MemoryError:
             result, ending = PAUSED, "memory"
         if result == FAILED:
-            ending = (
-                "depth"
-                if isinstance(self.rules, Bound) and self.rules.values[NEXT] < math.inf
-                else "exhausted"
-            )
+            ending = "depth" if isinstance(self.rules, Bound) and self.rules.values[NEXT] < math.inf else "exhausted"
         path, g = ([], math.inf) if ending else (self._path(result), self.nodes.g[result])
         work, waiting = self.meter.counts, self.nodes.counts
         return Outcome(
@@ -224,9 +218,7 @@ class Run:
         return None
 
     def _bytes_in_use(self) -> int:
-        held = bytes_held(self.frontier) + (
-            0 if isinstance(self.nodes, DenseNodes) else bytes_held(self.nodes)
-        )
+        held = bytes_held(self.frontier) + (0 if isinstance(self.nodes, DenseNodes) else bytes_held(self.nodes))
         if not self.is_compiled and (used := self.nodes.counts[USED]):
             held += used * (BYTES_PER_INTERPRETED_NODE + deep_size(self.nodes.state(used - 1)))
         return held
@@ -283,9 +275,7 @@ def costs_from_start(problem: Problem) -> np.ndarray:
     """The cheapest cost to every state of a problem that has a `size` and no goal."""
     size = problem.traits.size or 0
     is_compiled = size >= COMPILED_FROM_SIZE
-    plan = make_plan(
-        "uniform-cost", problem.traits, None, None, {"time_limit": math.inf, "memory_limit": math.inf}
-    )
+    plan = make_plan("uniform-cost", problem.traits, None, None, {"time_limit": math.inf, "memory_limit": math.inf})
     problem = problem if is_compiled else problem.interpreted()
 
     def attempt(room: int) -> Run:

@@ -22,17 +22,13 @@ def optimality(plan: Plan, traits: Traits, quality: Quality) -> Verdict:
             traits.equal_costs, say("It finds the fewest steps: the cheapest path only if all cost the same.")
         )
     if plan.goal_test == "generation" and plan.family == "best-first":
-        return Verdict(
-            False, say("The goal was tested on generation, so a cheaper path may have been missed.")
-        )
+        return Verdict(False, say("The goal was tested on generation, so a cheaper path may have been missed."))
     if not plan.weight:
         return Verdict(True)
     if quality == "inadmissible":
         return Verdict(False, say("The heuristic overestimates, so a cheaper path may have been missed."))
     if plan.weight > 1:
-        reason = say(
-            "With an admissible heuristic, the cost is at most {weight} times the least.", weight=plan.weight
-        )
+        reason = say("With an admissible heuristic, the cost is at most {weight} times the least.", weight=plan.weight)
         return Verdict(False, reason)
     needs_consistency = plan.family == "best-first" and plan.mode == "graph" and not plan.reopen
     if quality == "consistent" or (quality == "admissible" and not needs_consistency):

@@ -152,9 +152,7 @@ def _explore(problem: Problem, state_limit: int) -> tuple[list[State], tuple[Any
     return states, (table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]), is_whole
 
 
-def _costs_to(
-    goals: list[int], size: int, tails: np.ndarray, heads: np.ndarray, costs: np.ndarray
-) -> np.ndarray:
+def _costs_to(goals: list[int], size: int, tails: np.ndarray, heads: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Search backwards from one extra node that leads to every goal for nothing."""
     if not goals:
         return np.full(size, math.inf)

@@ -103,9 +103,7 @@ class ListedNodes(Nodes):
         super().__init__(is_compiled, capacity)
         self.room = room
         self.like = start
-        self.states: Any = (
-            np.empty((capacity, state_width(start)), np.int64) if is_compiled else [None] * capacity
-        )
+        self.states: Any = np.empty((capacity, state_width(start)), np.int64) if is_compiled else [None] * capacity
 
     def state(self, node: int) -> State:
         return read_row(self.states, node, self.like)
@@ -199,9 +197,7 @@ def _rehash(nodes: HashedNodes, first: int, last: int) -> None:
 class TreeNodes(ListedNodes):
     """Tree search: every child is a new node. Depth-first, only the path and its siblings are kept."""
 
-    def __init__(
-        self, is_compiled: bool, start: State, room: int, avoids_loops: bool, depth_first: bool
-    ) -> None:
+    def __init__(self, is_compiled: bool, start: State, room: int, avoids_loops: bool, depth_first: bool) -> None:
         super().__init__(is_compiled, start, room)
         self.avoids_loops = avoids_loops
         self.depth_first = depth_first

@@ -98,9 +98,7 @@ def make_plan(
     algorithm: Algorithm, traits: Traits, weight: float | None, depth_limit: int | None, options: Options
 ) -> Plan:
     if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(
-            f"unexpected option {min(unknown)!r}; the options are {', '.join(Options.__annotations__)}"
-        )
+        raise TypeError(f"unexpected option {min(unknown)!r}; the options are {', '.join(Options.__annotations__)}")
     kind = KINDS[one_of("algorithm", algorithm, _ALGORITHMS)]
     reopen, node_limit = options.get("reopen"), options.get("node_limit")
     return Plan(

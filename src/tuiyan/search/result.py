@@ -19,9 +19,7 @@ class Result:
     cost: float | None  # None unless solved.
     states: list[State]  # From the start to the goal.
     actions: list[Action]
-    optimal: (
-        bool | None
-    )  # True: guaranteed. False: not guaranteed. None: only if the heuristic is admissible.
+    optimal: bool | None  # True: guaranteed. False: not guaranteed. None: only if the heuristic is admissible.
     algorithm: Algorithm
     expanded: int
     generated: int

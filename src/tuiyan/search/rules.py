@@ -75,9 +75,7 @@ Rules = BestFirst | Blind
 class Bound:
     """A bound on the depth or on f = g + h, and the least value seen beyond it: the next bound."""
 
-    def __init__(
-        self, compiled: bool, on_depth: bool, first: float, last: float, tests_children: bool
-    ) -> None:
+    def __init__(self, compiled: bool, on_depth: bool, first: float, last: float, tests_children: bool) -> None:
         self.on_depth = on_depth
         self.last = float(last)
         self.tests_children = tests_children

@@ -40,9 +40,7 @@ def solve(
     if argument := problem.why_unsolvable():
         result = Result("unsolvable", None, [], [], False, algorithm, 0, 0, 0, 0.0, False, argument)
     else:
-        result = _result(
-            problem, plan, _recorded(problem, plan, recorder) if recorder else execute(problem, plan)
-        )
+        result = _result(problem, plan, _recorded(problem, plan, recorder) if recorder else execute(problem, plan))
     if recorder is None:
         return result
     from tuiyan.search.explain import explain
@@ -50,9 +48,7 @@ def solve(
     return dataclasses.replace(result, working=explain(problem, plan, recorder, result, is_chosen))
 
 
-def best_algorithm(
-    problem: Problem, weight: float | None, depth_limit: int | None, options: Options
-) -> Algorithm:
+def best_algorithm(problem: Problem, weight: float | None, depth_limit: int | None, options: Options) -> Algorithm:
     if weight is not None:
         return "weighted-astar"
     if depth_limit is not None:
@@ -87,13 +83,9 @@ def _result(problem: Problem, plan: Plan, outcome: Outcome) -> Result:
     optimal, reason = optimality(plan, problem.traits, quality)
     cost = outcome.g
     # Elsewhere g may count steps, or a node on the path may have been reached more cheaply since.
-    if plan.family != "best-first" or (
-        plan.reopen and plan.weight and not (optimal and quality == "consistent")
-    ):
+    if plan.family != "best-first" or (plan.reopen and plan.weight and not (optimal and quality == "consistent")):
         cost = problem.path_cost(outcome.path)
-    return Result(
-        "solved", problem.traits.unscaled(cost), states, actions, optimal, plan.algorithm, *work, reason
-    )
+    return Result("solved", problem.traits.unscaled(cost), states, actions, optimal, plan.algorithm, *work, reason)
 
 
 def _why_no_path(plan: Plan, outcome: Outcome) -> Text | Listing:
@@ -121,9 +113,7 @@ def depth_limited(problem: Problem, depth_limit: int, **options: Unpack[Options]
     return solve(problem, "depth-limited", depth_limit=depth_limit, **options)
 
 
-def iterative_deepening(
-    problem: Problem, depth_limit: int | None = None, **options: Unpack[Options]
-) -> Result:
+def iterative_deepening(problem: Problem, depth_limit: int | None = None, **options: Unpack[Options]) -> Result:
     """Depth-limited search with limits 0, 1, 2, …: the fewest steps, in little memory."""
     return solve(problem, "iterative-deepening", depth_limit=depth_limit, **options)
 

@@ -22,9 +22,7 @@ class Code:
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Code":
         lines, first = inspect.getsourcelines(function)
-        return cls(
-            function.__module__.replace(".", "/") + ".py", first, tuple(line.rstrip() for line in lines)
-        )
+        return cls(function.__module__.replace(".", "/") + ".py", first, tuple(line.rstrip() for line in lines))
 
 
 def reported_line(depth: int) -> int:

@@ -16,9 +16,7 @@ LONGEST_TEXT = 2000
 BLANKS = {"_", "x", "X", "*", ".", "-", "#", "b", "B", "空", "□", "None"}
 
 
-def read_board(
-    board: Any, shape: Sequence[int] | None, field: str
-) -> tuple[tuple[int, ...], tuple[int, int]]:
+def read_board(board: Any, shape: Sequence[int] | None, field: str) -> tuple[tuple[int, ...], tuple[int, int]]:
     """The tiles, row by row, and (rows, columns)."""
     rows = _split(board[:LONGEST_TEXT]) if isinstance(board, str) else _rows(board)
     if fault := _shape_fault(rows, shape):
@@ -26,18 +24,13 @@ def read_board(
     cells = [cell for row in rows for cell in row]
     height = shape[0] if shape else len(rows) if len(rows) > 1 else math.isqrt(len(cells))
     if max(height, len(cells) // height) > LONGEST_SIDE:
-        raise InputError(
-            say("A board may have at most {most} rows and {most} columns.", most=LONGEST_SIDE), field
-        )
+        raise InputError(say("A board may have at most {most} rows and {most} columns.", most=LONGEST_SIDE), field)
     tiles = tuple(_tile(cell, len(cells), field) for cell in cells)
     tile, times = collections.Counter(tiles).most_common(1)[0]
     if times > 1:
         missing = min(set(range(len(tiles))) - set(tiles))
         message = say(
-            "Tile {tile} appears {times} times, and {missing} is missing.",
-            tile=tile,
-            times=times,
-            missing=missing,
+            "Tile {tile} appears {times} times, and {missing} is missing.", tile=tile, times=times, missing=missing
         )
         raise InputError(message, field)
     return tiles, (height, len(cells) // height)
@@ -45,9 +38,7 @@ def read_board(
 
 def spell_board(tiles: Sequence[int], columns: int) -> str:
     gap = " " if len(tiles) > 10 else ""
-    return "/".join(
-        gap.join(map(str, tiles[first : first + columns])) for first in range(0, len(tiles), columns)
-    )
+    return "/".join(gap.join(map(str, tiles[first : first + columns])) for first in range(0, len(tiles), columns))
 
 
 def _split(text: str) -> list[list[str]]:
@@ -77,10 +68,7 @@ def _shape_fault(rows: list[list[Any]], shape: Sequence[int] | None) -> Text | N
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             return say(
-                "Row {row} has {count} cells, but row 1 has {first}.",
-                row=number,
-                count=len(row),
-                first=len(rows[0]),
+                "Row {row} has {count} cells, but row 1 has {first}.", row=number, count=len(row), first=len(rows[0])
             )
     if shape and (min(shape) < 1 or math.prod(shape) != count or len(rows) not in (1, shape[0])):
         return say("This board should have {rows} rows of {columns} cells.", rows=shape[0], columns=shape[-1])
@@ -92,13 +80,9 @@ def _shape_fault(rows: list[list[Any]], shape: Sequence[int] | None) -> Text | N
 def _tile(cell: Any, count: int, field: str) -> int:
     if str(cell) in BLANKS:
         return 0
-    if (isinstance(cell, Integral) or (isinstance(cell, str) and cell.isdecimal())) and 0 <= int(
-        cell
-    ) < count:
+    if (isinstance(cell, Integral) or (isinstance(cell, str) and cell.isdecimal())) and 0 <= int(cell) < count:
         return int(cell)
     message = say(
-        "{cell} is not a tile: the tiles are 1 to {last}, and the blank is 0.",
-        cell=quoted(cell),
-        last=count - 1,
+        "{cell} is not a tile: the tiles are 1 to {last}, and the blank is 0.", cell=quoted(cell), last=count - 1
     )
     raise InputError(message, field)

@@ -41,10 +41,7 @@ class Scenario:
 
 
 def read_maze(
-    file: PathOrSource,
-    start: Cell | None = None,
-    goal: Cell | list[Cell] | None = None,
-    diagonal: bool | None = None,
+    file: PathOrSource, start: Cell | None = None, goal: Cell | list[Cell] | None = None, diagonal: bool | None = None
 ) -> Maze:
     """Read a typed grid or a Moving AI map. `start` and `goal` override the file's S and G.
 
@@ -54,12 +51,8 @@ def read_maze(
     layout = read_layout(source)
     start, goals = layout.start if start is None else start, list(layout.goals) if goal is None else goal
     if start is None or not len(goals):
-        raise source.error(
-            say("The maze needs a start and a goal: mark them S and G, or give --from and --to.")
-        )
-    return Maze(
-        Grid(layout.open_cells, layout.costs), start, goals, is_map(source) if diagonal is None else diagonal
-    )
+        raise source.error(say("The maze needs a start and a goal: mark them S and G, or give --from and --to."))
+    return Maze(Grid(layout.open_cells, layout.costs), start, goals, is_map(source) if diagonal is None else diagonal)
 
 
 def read_layout(source: Source) -> Layout:
@@ -71,9 +64,7 @@ def is_map(source: Source) -> bool:
 
 
 def is_scenarios(source: Source) -> bool:
-    return not source.data.startswith(WORKBOOK_MARKS) and source.text.lstrip()[:8].lower().startswith(
-        "version"
-    )
+    return not source.data.startswith(WORKBOOK_MARKS) and source.text.lstrip()[:8].lower().startswith("version")
 
 
 def read_scenarios(file: PathOrSource) -> list[Scenario]:
@@ -87,9 +78,7 @@ def read_scenarios(file: PathOrSource) -> list[Scenario]:
             )
         width, height, start_x, start_y, goal_x, goal_y = map(int, match[2].split())
         name = PurePosixPath(match[1].replace("\\", "/")).name
-        scenarios.append(
-            Scenario(line, name, (height, width), (start_y, start_x), (goal_y, goal_x), float(match[3]))
-        )
+        scenarios.append(Scenario(line, name, (height, width), (start_y, start_x), (goal_y, goal_x), float(match[3])))
     if not scenarios:
         raise source.error(say("The file is empty."))
     return scenarios
@@ -110,9 +99,7 @@ def _moving_ai(source: Source) -> Layout:
         if unknown := re.search(r"[^.G@OTSW]", text):
             raise source.error(say("{cell} is not a kind of terrain.", cell=quoted(unknown[0])), line)
     if len(rows) != height or not rows:
-        raise source.error(
-            say("The map declares {height} rows but has {count}.", height=height, count=len(rows))
-        )
+        raise source.error(say("The map declares {height} rows but has {count}.", height=height, count=len(rows)))
     terrain = np.frombuffer("".join(text for _, text in rows).encode(), np.uint8).reshape(height, width)
     return Layout(np.isin(terrain, list(b".GS")))  # Ground and swamp. Water cannot be entered from either.
 
@@ -146,9 +133,7 @@ def _typed(source: Source) -> Layout:
         walls |= np.isin(cells, [kind for kind, value in numbers.items() if value == 1])  # A 0/1 matrix.
     elif 0 in numbers.values():
         zero = next(kind for kind, value in numbers.items() if value == 0)
-        raise refuse(
-            zero, say("Among costs, 0 could be a wall or a free cell. Use # for a wall and . for a path.")
-        )
+        raise refuse(zero, say("Among costs, 0 could be a wall or a free cell. Use # for a wall and . for a path."))
     elif set(numbers.values()) - {1}:
         costs = np.array([numbers.get(kind, 1.0) for kind in kinds])[np.searchsorted(kinds, cells)]
     starts, goals = (
@@ -165,10 +150,7 @@ def _typed_rows(source: Source) -> list[tuple[int, list[str]]]:
         sheet = read_tables(source)[0].rows
         width = max(len(cells) for _, cells in sheet)
         filled = dict(sheet)  # Empty cells are open, and so are whole empty rows.
-        padded = {
-            line: (filled.get(line, []) + [""] * width)[:width]
-            for line in range(sheet[0][0], sheet[-1][0] + 1)
-        }
+        padded = {line: (filled.get(line, []) + [""] * width)[:width] for line in range(sheet[0][0], sheet[-1][0] + 1)}
         return [(line, [cell.upper() or "." for cell in cells]) for line, cells in padded.items()]
     text = unicodedata.normalize("NFKC", source.text).upper()
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -176,11 +158,7 @@ def _typed_rows(source: Source) -> list[tuple[int, list[str]]]:
         raise source.error(say("The file is empty."))
     if all(re.search(r"[,;]|\S\t+\S", line) for _, line in lines if line.strip("[] ")):
         separated = [(number, line.strip(" [],") if "[" in text else line) for number, line in lines]
-        return [
-            (n, [cell.strip(" \"'") or "." for cell in re.split(r"[,;\t]", line)])
-            for n, line in separated
-            if line
-        ]
+        return [(n, [cell.strip(" \"'") or "." for cell in re.split(r"[,;\t]", line)]) for n, line in separated if line]
     words = [(number, line.split()) for number, line in lines]
     is_spaced = all(len(word) == 1 or NUMBER.fullmatch(word) for _, row in words for word in row)
     if is_spaced and any(len(row) > 1 for _, row in words) and re.search(r"[.\d_·□]", text):

@@ -1,8 +1,10 @@
 """Tables of roads, of heuristic values and of coordinates."""
 
+import csv
+import io
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from tuiyan.core.errors import InputError, quoted
@@ -19,9 +21,11 @@ HEADINGS = {
     role: set(words.split())
     for role, words in {
         "from": "from source src start origin tail u node1 city1 fromcity fromnode startnode citya "
-        "起点 起點 始点 始點 出发 出發 出发地 出發地 出发城市 出發城市 起始 起始城市 起点城市 起點城市 城市1 城市a 节点1 節點1 从 從",
+        "起点 起點 始点 始點 出发 出發 出发地 出發地 出发城市 出發城市 起始 起始城市 "
+        "起点城市 起點城市 城市1 城市a 节点1 節點1 从 從",
         "to": "to target dst dest destination end head v node2 city2 tocity tonode endnode cityb "
-        "终点 終點 迄點 到达 到達 到达地 目的地 到达城市 到達城市 目标 目標 目标城市 终点城市 終點城市 城市2 城市b 节点2 節點2 到",
+        "终点 終點 迄點 到达 到達 到达地 目的地 到达城市 到達城市 目标 目標 目标城市 "
+        "终点城市 終點城市 城市2 城市b 节点2 節點2 到",
         "cost": "cost weight distance dist length km miles time minutes distancekm w "
         "代价 代價 成本 权重 權重 权值 權值 距离 距離 里程 路程 长度 長度 公里 费用 費用 时间 時間",
         "place": "node city name place state vertex id 节点 節點 结点 城市 名称 名稱 地点 地點 状态 狀態",
@@ -49,9 +53,7 @@ def read_network(
     if dimacs.is_dimacs(source, "a"):
         network = dimacs.read_arcs(source)
     else:
-        network = Network.from_edges(
-            _edges(_sheet_with(source, ("from", "to"), sheet), cost_column), directed
-        )
+        network = Network.from_edges(_edges(_sheet_with(source, ("from", "to"), sheet), cost_column), directed)
     return network if coordinates is None else _with_coordinates(network, Source.open(coordinates))
 
 
@@ -61,19 +63,14 @@ def read_heuristic(file: PathOrSource, network: Network) -> dict[Any, float]:
     rows, (place, value) = _body(table, ("place", "h"))
     estimates: dict[Any, float] = {}
     names, values = table.column(rows, place, PLACE), table.numbers(rows, value, say("The heuristic value"))
-    for (line, _), name, h in zip(rows, names, values, strict=True):
+    for (line, _), typed, h in zip(rows, names, values, strict=True):
         try:
-            name = network.names[network.require(name)]
+            name = network.names[network.require(typed)]
         except InputError as error:
             raise table.error(error.message, line) from None
         if not h >= 0:
             raise table.error(
-                say(
-                    "The heuristic of {state} is {value}. It must be zero or more.",
-                    state=quoted(name),
-                    value=h,
-                ),
-                line,
+                say("The heuristic of {state} is {value}. It must be zero or more.", state=quoted(name), value=h), line
             )
         if estimates.setdefault(name, h) != h:
             raise table.error(say("{name} is listed twice, with different values.", name=quoted(name)), line)
@@ -94,10 +91,7 @@ def _edges(table: Table, cost_column: str | None) -> list[tuple[str, str, float]
             tail, head, cost = 1, 2, 3
         else:
             _check_width(
-                table,
-                rows,
-                3,
-                say("Expected from, to and cost. Other columns need a header row that names these."),
+                table, rows, 3, say("Expected from, to and cost. Other columns need a header row that names these.")
             )
             tail, head, cost = 0, 1, 2 if width == 3 else None
     if not rows:
@@ -117,29 +111,19 @@ def _cost_column(
     _check_width(table, rows, len(headings), say("This row has more cells than the header."))
     if wanted:
         columns = [c for c, name in enumerate(headings) if name == wanted]
-        columns = columns or [
-            c for c, name in enumerate(headings) if column_name(name) == column_name(wanted)
-        ]
+        columns = columns or [c for c, name in enumerate(headings) if column_name(name) == column_name(wanted)]
         if not columns:
             raise table.error(say("There is no column {column}.", column=quoted(wanted)))
     else:
         others = [c for c in range(len(headings)) if c not in (found["from"][0], found["to"][0])]
-        others = [
-            c
-            for c in others
-            if column_name(headings[c]) not in ("", "id", "no", "序号", "序號", "编号", "編號")
-        ]
+        others = [c for c in others if column_name(headings[c]) not in ("", "id", "no", "序号", "序號", "编号", "編號")]
         numeric = [
-            c
-            for c in others
-            if any(c < len(cells) and re.search(r"^\W*\d", cells[c]) for _, cells in rows[:50])
+            c for c in others if any(c < len(cells) and re.search(r"^\W*\d", cells[c]) for _, cells in rows[:50])
         ]
         columns = found["cost"] or numeric
     if len(columns) > 1:
         names = listing(quoted(headings[column]) for column in columns)
-        raise table.error(
-            say("Any of {columns} could be the cost. Choose one with --cost-column.", columns=names)
-        )
+        raise table.error(say("Any of {columns} could be the cost. Choose one with --cost-column.", columns=names))
     return columns[0] if columns else None
 
 
@@ -171,9 +155,7 @@ def _sheet_with(
     fitting = fitting or [table for table in tables if len(_without_notes(table.rows)) > 1] or tables[:1]
     if len(fitting) > 1:
         sheets = listing(quoted(table.sheet) for table in fitting)
-        raise source.error(
-            say("Any of the sheets {sheets} could be meant. Choose one with --sheet.", sheets=sheets)
-        )
+        raise source.error(say("Any of the sheets {sheets} could be meant. Choose one with --sheet.", sheets=sheets))
     return fitting[0]
 
 
@@ -189,10 +171,7 @@ def _body(table: Table, roles: tuple[str, ...]) -> tuple[list[Row], list[int]]:
             return rows, [names[0] if names else min(set(range(len(roles))) - set(numeric)), *numeric]
     elif rows := _without_heading(_without_notes(table.rows), names=1):
         _check_width(
-            table,
-            rows,
-            len(roles),
-            say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1),
+            table, rows, len(roles), say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1)
         )
         return rows, list(range(len(roles)))
     raise table.error(say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1))
@@ -204,9 +183,7 @@ def _without_notes(rows: list[Row]) -> list[Row]:
     start, end = 0, len(rows)
 
     def is_note(cells: list[str]) -> bool:
-        return sum(map(bool, cells)) == 1 and not any(
-            cells[-1] in other for _, other in rows if len(other) > 1
-        )
+        return sum(map(bool, cells)) == 1 and not any(cells[-1] in other for _, other in rows if len(other) > 1)
 
     while start < min(end, MOST_NOTES) and is_note(rows[start][1]):
         start += 1
@@ -224,12 +201,38 @@ def _without_heading(rows: list[Row], names: int) -> list[Row]:
 
 def _is_numbered(rows: list[Row]) -> bool:
     first = rows[0][1][0]
-    return first in ("0", "1") and all(
-        cells[0] == str(number) for number, (_, cells) in enumerate(rows, int(first))
-    )
+    return first in ("0", "1") and all(cells[0] == str(number) for number, (_, cells) in enumerate(rows, int(first)))
 
 
 def _check_width(table: Table, rows: list[Row], most: int, message: Text) -> None:
     for line, cells in rows:
         if len(cells) > most:
             raise table.error(message, line)
+
+
+def spell_roads(network: Network, new_costs: Mapping[tuple[int, int], float]) -> str:
+    """CSV that reads back as this network, with new costs for some roads, given by their places' numbers."""
+    rows = []
+    for tail, head, length in zip(*(column.tolist() for column in network.arcs()), strict=True):
+        if network.directed or tail <= head:
+            cost = length / network.scale if network.directed else new_costs.get((head, tail), length / network.scale)
+            rows.append((network.names[tail], network.names[head], new_costs.get((tail, head), cost)))
+    return _as_csv(("from", "to", "cost"), rows)
+
+
+def spell_heuristic(estimates: Mapping[str, float]) -> str:
+    return _as_csv(("place", "h"), estimates.items())
+
+
+def spell_coordinates(network: Network) -> str:
+    assert network.coordinates
+    axes = ("longitude", "latitude") if network.coordinates.geographic else ("x", "y")
+    points = network.coordinates.points.tolist()
+    return _as_csv(("place", *axes), [(name, *point) for name, point in zip(network.names, points, strict=True)])
+
+
+def _as_csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    cells = [[repr(c).removesuffix(".0") if isinstance(c, float) else c for c in row] for row in rows]
+    csv.writer(text, lineterminator="\n").writerows([headings, *cells])
+    return text.getvalue()

@@ -17,14 +17,8 @@ def city_map(language: Language = "zh-Hans") -> Network:
     """A link's length is the great-circle distance, rounded up to a kilometre. Names work in every language."""
     cities = list(csv.DictReader(CITIES.read_text("utf-8").splitlines()))
     aliases = {city[each]: number for number, city in enumerate(cities) for each in LANGUAGES}
-    coordinates = Coordinates(
-        np.array([(city["longitude"], city["latitude"]) for city in cities], float), True
-    )
-    tails, heads = np.array(
-        [(n, aliases[to]) for n, city in enumerate(cities) for to in city["roads"].split()]
-    ).T
+    coordinates = Coordinates(np.array([(city["longitude"], city["latitude"]) for city in cities], float), True)
+    tails, heads = np.array([(n, aliases[to]) for n, city in enumerate(cities) for to in city["roads"].split()]).T
     names = [city[language] for city in cities]
-    network = Network.from_arcs(
-        tails, heads, np.ceil(coordinates.distances(tails, heads)), names, directed=False
-    )
+    network = Network.from_arcs(tails, heads, np.ceil(coordinates.distances(tails, heads)), names, directed=False)
     return dataclasses.replace(network, coordinates=coordinates, aliases=aliases)

@@ -26,9 +26,7 @@ class Grid:
     def __init__(self, open_cells: Any, costs: Any = None) -> None:
         cells = _matrix(open_cells, "open_cells")
         if cells.dtype != np.bool_ and not np.isin(cells, (0, 1)).all():
-            raise InputError(
-                say("open_cells must be True or False. Give the cells' costs as costs=."), "open_cells"
-            )
+            raise InputError(say("open_cells must be True or False. Give the cells' costs as costs=."), "open_cells")
         self.rows, self.columns = cells.shape
         self.width = self.columns + 2
         self.is_open = _bordered(cells, np.uint8)
@@ -39,9 +37,7 @@ class Grid:
 
     def _set_costs(self, costs: np.ndarray, cells: np.ndarray) -> None:
         if costs.shape != cells.shape:
-            raise InputError(
-                say("costs must have the shape of the maze, {shape}.", shape=str(cells.shape)), "costs"
-            )
+            raise InputError(say("costs must have the shape of the maze, {shape}.", shape=str(cells.shape)), "costs")
         if len(bad := np.argwhere(cells & ~((costs >= 0) & (costs < math.inf)))):
             cell = tuple(bad[0].tolist())
             message = say(

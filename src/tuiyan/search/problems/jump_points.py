@@ -35,15 +35,11 @@ class JumpPoints(Problem):
             _stops_by_grid[maze.grid] = _stops(maze.grid)
         self.stops = _stops_by_grid[maze.grid]
         # So few cells become nodes that hashing them beats clearing an array of the grid's size.
-        self.traits = dataclasses.replace(
-            maze.traits, size=None, equal_costs=False, hard=maze.suits_jump_points()
-        )
+        self.traits = dataclasses.replace(maze.traits, size=None, equal_costs=False, hard=maze.suits_jump_points())
 
     def expand(self, nodes: Any, node: int) -> Iterator[Successor]:
         cell, parent = nodes.state(node), nodes.parent[unsigned(node)]
-        return self.jumps(
-            cell, ALL_MOVES if parent == NO_NODE else self.worth_trying(nodes.state(parent), cell)
-        )
+        return self.jumps(cell, ALL_MOVES if parent == NO_NODE else self.worth_trying(nodes.state(parent), cell))
 
     def successors(self, cell: int) -> Iterator[Successor]:
         return self.jumps(cell, ALL_MOVES)
@@ -74,9 +70,7 @@ class JumpPoints(Problem):
         moves = 1 << onward
         for side in range(first_side, first_side + 2):
             if not maze.is_open(cell - maze.offsets[unsigned(onward)] + maze.offsets[unsigned(side)]):
-                moves |= 1 << side | 1 << _diagonal(
-                    min(side, onward), max(side, onward)
-                )  # A wall has just ended.
+                moves |= 1 << side | 1 << _diagonal(min(side, onward), max(side, onward))  # A wall has just ended.
         return moves
 
     def run(self, row: int, column: int, move: int) -> int:

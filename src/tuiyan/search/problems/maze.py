@@ -28,9 +28,7 @@ class Maze(Problem):
     costs √2 times that, and may not cut a wall's corner.
     """
 
-    def __init__(
-        self, open_cells: Any, start: Cell, goal: Any, diagonal: bool = False, costs: Any = None
-    ) -> None:
+    def __init__(self, open_cells: Any, start: Cell, goal: Any, diagonal: bool = False, costs: Any = None) -> None:
         grid = self.grid = open_cells if isinstance(open_cells, Grid) else Grid(open_cells, costs)
         self.diagonal = bool(diagonal)
         self.source = grid.number(start, "start")
@@ -54,7 +52,7 @@ class Maze(Problem):
         return Maze(self.grid, start, goal, self.diagonal)
 
     @property
-    def start(self) -> Cell:  # type: ignore[override]
+    def start(self) -> Cell:
         return self.decode(self.source)
 
     def initial(self) -> int:
@@ -105,9 +103,7 @@ class Maze(Problem):
 
     def span(self, rows: int, columns: int) -> float:
         rows, columns = abs(rows), abs(columns)
-        return (
-            rows + columns + (DIAGONAL - 2) * min(rows, columns) if self.diagonal else float(rows + columns)
-        )
+        return rows + columns + (DIAGONAL - 2) * min(rows, columns) if self.diagonal else float(rows + columns)
 
     def allows_jump_points(self) -> bool:
         return not self.grid.weighted and self.goals.count == 1

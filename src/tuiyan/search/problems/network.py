@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tuiyan.core.errors import InputError, quoted, suggestion
-from tuiyan.core.language import natural_order, say, sentences
+from tuiyan.core.language import Text, natural_order, say, sentences
 from tuiyan.search.problems.geometry import Coordinates
 
 Name = Hashable
@@ -63,13 +63,8 @@ class Network:
         ends, costs = [], []
         for edge in edges:
             if isinstance(edge, str) or len(edge) not in (2, 3):
-                raise InputError(
-                    say("An edge is (from, to) or (from, to, cost), not {edge}.", edge=quoted(edge))
-                )
-            ends += [
-                number_of.setdefault(edge[0], len(number_of)),
-                number_of.setdefault(edge[1], len(number_of)),
-            ]
+                raise InputError(say("An edge is (from, to) or (from, to, cost), not {edge}.", edge=quoted(edge)))
+            ends += [number_of.setdefault(edge[0], len(number_of)), number_of.setdefault(edge[1], len(number_of))]
             try:
                 costs.append(float(edge[2]) if len(edge) == 3 else 1.0)
             except (TypeError, ValueError):
@@ -101,9 +96,7 @@ class Network:
         network = cls(first, head, length, range(size), directed=True)
         # Read as unsigned integers, negative numbers and NaN are above infinity: one pass finds all three.
         if length.view(np.uint64).max(initial=0) >= 0x7FF0_0000_0000_0000:
-            cls.from_arcs(
-                *network.arcs(), network.names, directed=True
-            )  # Names the road, unless it costs -0.
+            cls.from_arcs(*network.arcs(), network.names, directed=True)  # Names the road, unless it costs -0.
         return network
 
     def with_exact_decimals(self) -> "Network":
@@ -126,9 +119,7 @@ class Network:
     def number(self, name: Any) -> int | None:
         """A place's number. A name typed as text matches a number, another letter case or an alias."""
         if isinstance(self.names, range):
-            is_number = isinstance(name, int | np.integer) or (
-                isinstance(name, str) and name.strip().isdecimal()
-            )
+            is_number = isinstance(name, int | np.integer) or (isinstance(name, str) and name.strip().isdecimal())
             return self.names.index(int(name)) if is_number and int(name) in self.names else None
         if not isinstance(name, Hashable):
             return None
@@ -137,6 +128,7 @@ class Network:
     def require(self, name: Any, field: str | None = None) -> int:
         if (number := self.number(name)) is not None:
             return number
+        hint: Text | None
         if isinstance(self.names, range) and self.size:
             hint = say("The nodes are numbered {first} to {last}.", first=self.names[0], last=self.names[-1])
         else:

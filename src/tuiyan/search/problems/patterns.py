@@ -35,9 +35,7 @@ class Patterns:
         groups = _groups(self.cells // columns, columns, blank)
         self.turned = np.array(views)  # By view and cell: the cell that it becomes.
         # By view: the tiles in the order of the groups, and where in that order each group ends.
-        self.members = np.array(
-            [[goal[view.tolist().index(home)] for g in groups for home in g] for view in views]
-        )
+        self.members = np.array([[goal[view.tolist().index(home)] for g in groups for home in g] for view in views])
         self.ends = np.cumsum([len(group) for group in groups])
         self.starts = np.cumsum([0] + [self.cells ** len(group) for group in groups])
         self.tables = _tables(self.cells // columns, columns, blank)
@@ -81,9 +79,7 @@ def _tables(rows: int, columns: int, blank: int) -> np.ndarray:
         return np.frombuffer(stored, np.uint8)
     groups = _groups(rows, columns, blank)
     with progress_bar():
-        tables = np.concatenate(
-            [_table(rows, columns, blank, groups, number) for number in range(len(groups))]
-        )
+        tables = np.concatenate([_table(rows, columns, blank, groups, number) for number in range(len(groups))])
     save_cached(name, tables.data)
     tables.flags.writeable = False  # As when loaded, so that one compiled search serves both.
     return tables
@@ -97,8 +93,7 @@ def _table(rows: int, columns: int, blank: int, groups: list[list[int]], number:
         for first in range(0, size, 2**21):
             done += compiled(_expand_layer)(pack(layers), depth, first, min(first + 2**21, size))
             report(
-                say("Building pattern databases (only the first time)"),
-                (sum(placings[:number]) + done) / sum(placings),
+                say("Building pattern databases (only the first time)"), (sum(placings[:number]) + done) / sum(placings)
             )
         layers.current, layers.following, depth = layers.following, layers.current, depth + 1
     return layers.moves

@@ -30,12 +30,7 @@ class SlidingPuzzle(Problem):
     """
 
     def __init__(
-        self,
-        tiles: Any,
-        goal: Any = None,
-        *,
-        shape: tuple[int, int] | None = None,
-        heuristic: TileHeuristic = "auto",
+        self, tiles: Any, goal: Any = None, *, shape: tuple[int, int] | None = None, heuristic: TileHeuristic = "auto"
     ) -> None:
         start, (self.rows, self.columns) = read_board(tiles, shape, "tiles")
         self._goal = (*range(1, len(start)), 0)
@@ -69,7 +64,7 @@ class SlidingPuzzle(Problem):
         return "patterns" if len(self._goal) > 12 and self._manhattan() > NEARLY_SOLVED else "linear-conflict"
 
     @property
-    def start(self) -> Tiles:  # type: ignore[override]
+    def start(self) -> Tiles:
         return self.decode(self.source)
 
     @property
@@ -102,26 +97,18 @@ class SlidingPuzzle(Problem):
             return None if in_order else sentences(say("In a single line, tiles cannot pass each other."))
         if sum(start) % 2 == sum(goal) % 2:
             return None
-        inversions = say(
-            "An inversion is a pair of tiles in the wrong order, reading row by row without the blank."
-        )
+        inversions = say("An inversion is a pair of tiles in the wrong order, reading row by row without the blank.")
         if self.columns % 2:
-            rule = say(
-                "With an odd number of columns, no move changes the parity of the number of inversions."
-            )
+            rule = say("With an odd number of columns, no move changes the parity of the number of inversions.")
             counts = say("The start has {start} and the goal has {goal}.", start=start[0], goal=goal[0])
         else:
-            rule = say(
-                "With an even number of columns, no move changes the parity of inversions + the blank's row."
-            )
+            rule = say("With an even number of columns, no move changes the parity of inversions + the blank's row.")
             counts = say(
                 "The start has {start} and the goal has {goal}.",
                 start="{} + {} = {}".format(*start, sum(start)),
                 goal="{} + {} = {}".format(*goal, sum(goal)),
             )
-        return sentences(
-            inversions, rule, counts, say("One is odd and the other even, so the goal cannot be reached.")
-        )
+        return sentences(inversions, rule, counts, say("One is odd and the other even, so the goal cannot be reached."))
 
     def _disorder(self, tiles: Tiles) -> tuple[int, int]:
         inversions = sum(a > b > 0 for a, b in itertools.combinations(tiles, 2))

@@ -26,9 +26,7 @@ class River(Problem):
         self.cannibals = whole_number("cannibals", cannibals, 0, MOST_PEOPLE)
         self.seats = whole_number("boat", boat, 1, MOST_SEATS)
         self.start = (self.missionaries, self.cannibals, 1)
-        self.traits = Traits(
-            finite=True, equal_costs=True, quality="consistent", branching=(self.seats + 1) ** 2
-        )
+        self.traits = Traits(finite=True, equal_costs=True, quality="consistent", branching=(self.seats + 1) ** 2)
 
     def actions(self, state: Bank) -> Iterator[Crossing]:
         for aboard in range(1, self.seats + 1):
@@ -42,9 +40,7 @@ class River(Problem):
         return state[0] + sign * crossing[1], state[1] + sign * crossing[2], 1 - state[2]
 
     def is_legal(self, state: Bank) -> bool:
-        return _is_safe(state[0], state[1]) and _is_safe(
-            self.missionaries - state[0], self.cannibals - state[1]
-        )
+        return _is_safe(state[0], state[1]) and _is_safe(self.missionaries - state[0], self.cannibals - state[1])
 
     def is_goal(self, state: Bank) -> bool:
         return state[0] + state[1] == 0
@@ -59,11 +55,7 @@ class River(Problem):
         return fetch + 2 * ((left_over + gain - 1) // gain) + 1
 
     def why_unsolvable(self) -> Text | None:
-        return (
-            None
-            if self.is_legal(self.start)
-            else say("The missionaries are outnumbered before anyone crosses.")
-        )
+        return None if self.is_legal(self.start) else say("The missionaries are outnumbered before anyone crosses.")
 
     def decode_action(self, crossing: Crossing) -> str:
         return ("P" if crossing[0] else "Q") + ("," if self.seats > 9 else "").join(map(str, crossing[1:]))

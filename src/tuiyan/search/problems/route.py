@@ -29,24 +29,18 @@ class Route(Problem):
     coordinates gives the straight-line distance.
     """
 
-    def __init__(
-        self, network: Network, start: Name, goal: Any, heuristic: Mapping[Any, float] | None = None
-    ) -> None:
+    def __init__(self, network: Network, start: Name, goal: Any, heuristic: Mapping[Any, float] | None = None) -> None:
         self.network = network
         self.first, self.head, self.length = network.first, network.head, network.length
         self.source = network.require(start, "start")
-        is_many = (
-            isinstance(goal, list | set | frozenset | tuple | np.ndarray) and network.number(goal) is None
-        )
+        is_many = isinstance(goal, list | set | frozenset | tuple | np.ndarray) and network.number(goal) is None
         self.goals = Goals([network.require(name, "goal") for name in (goal if is_many else [goal])])
         quality: Quality = "consistent" if heuristic is None else "checkable"
         self.estimates = self._straight_lines() if heuristic is None else self._table(heuristic)
         self.traits = Traits(
             size=network.size,
             finite=True,
-            equal_costs=len(set(network.length.tolist())) <= 1
-            if len(network.length) < SMALL_NETWORK
-            else None,
+            equal_costs=len(set(network.length.tolist())) <= 1 if len(network.length) < SMALL_NETWORK else None,
             quality=quality,
             informed=len(self.estimates) > 0,
             scale=network.scale,
@@ -76,22 +70,14 @@ class Route(Problem):
 
     @classmethod
     def from_networkx(
-        cls,
-        graph: Any,
-        start: Name,
-        goal: Any,
-        *,
-        weight: str = "weight",
-        heuristic: Mapping[Any, float] | None = None,
+        cls, graph: Any, start: Name, goal: Any, *, weight: str = "weight", heuristic: Mapping[Any, float] | None = None
     ) -> "Route":
         """From any kind of NetworkX graph. An edge without the `weight` attribute costs 1."""
-        network = Network.from_edges(
-            graph.edges(data=weight, default=1), graph.is_directed(), places=graph.nodes
-        )
+        network = Network.from_edges(graph.edges(data=weight, default=1), graph.is_directed(), places=graph.nodes)
         return cls(network, start, goal, heuristic)
 
     @property
-    def start(self) -> Name:  # type: ignore[override]
+    def start(self) -> Name:
         return self.decode(self.source)
 
     def initial(self) -> int:
@@ -117,7 +103,8 @@ class Route(Problem):
     def decode(self, place: int) -> Name:
         return self.network.names[place]
 
-    decode_action = decode
+    def decode_action(self, action: int) -> Name:
+        return self.decode(action)
 
     def describe(self, path: Any) -> tuple[list[Name], list[Name]]:
         names = self.network.names
@@ -145,24 +132,18 @@ class Route(Problem):
         network = self.network
         if network.coordinates is None or not 0 < self.goals.count <= MOST_GOALS_TO_MEASURE:
             return NO_ESTIMATES
-        nearest = np.minimum.reduce(
-            [network.coordinates.distances(slice(None), goal) for goal in self.goals.listed]
-        )
+        nearest = np.minimum.reduce([network.coordinates.distances(slice(None), goal) for goal in self.goals.listed])
         estimates = nearest * (network.straight_line_factor * network.scale)
         # Whole costs make every true distance whole, so rounding down loses little and stays consistent.
         return np.floor(estimates * (1 + 1e-13)) if network.has_whole_costs else estimates
 
 
-def located(
-    network: Network, coordinates: Mapping[Any, Sequence[float]], geographic: bool = False
-) -> Network:
+def located(network: Network, coordinates: Mapping[Any, Sequence[float]], geographic: bool = False) -> Network:
     """The network with a position for each place. Positions of other places are ignored."""
     points = np.full((network.size, 2), np.nan)
     for name, point in coordinates.items():
         if (number := network.number(name)) is not None and len(point) == 2:
             points[number] = point
     if len(missing := np.flatnonzero(~np.isfinite(points).all(axis=1))):
-        raise InputError(
-            say("{name} has no coordinates.", name=quoted(network.names[missing[0]])), "coordinates"
-        )
+        raise InputError(say("{name} has no coordinates.", name=quoted(network.names[missing[0]])), "coordinates")
     return dataclasses.replace(network, coordinates=Coordinates(points, geographic))

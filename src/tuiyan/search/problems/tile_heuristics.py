@@ -45,13 +45,9 @@ class LinearConflict:
     def estimate(self, board: Board) -> int:
         total = self.manhattan.estimate(board)
         for row in range(self.rows):
-            total += self.in_line(
-                board, row * self.columns, 1, self.columns, row, self.home_row, self.home_column
-            )
+            total += self.in_line(board, row * self.columns, 1, self.columns, row, self.home_row, self.home_column)
         for column in range(self.columns):
-            total += self.in_line(
-                board, column, self.columns, self.rows, column, self.home_column, self.home_row
-            )
+            total += self.in_line(board, column, self.columns, self.rows, column, self.home_column, self.home_row)
         return total
 
     def in_line(

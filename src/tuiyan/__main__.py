@@ -1,0 +1,3 @@
+from tuiyan.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,96 @@
+"""Finding the command that was asked for, and running it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from tuiyan import __version__, lessons
+from tuiyan.cli import output
+from tuiyan.cli.parser import Parser
+from tuiyan.core.errors import InputError, one_of
+from tuiyan.core.language import LANGUAGES, Language, Text, say, translate
+from tuiyan.core.progress import progress_bar
+from tuiyan.core.storage import write_atomically
+from tuiyan.files import Source
+from tuiyan.lessons.fields import About, fields_of
+from tuiyan.lessons.lesson import Lesson
+
+HELP: tuple[list[str], ...] = ([], ["-h"], ["--help"], ["help"])
+LANGUAGE_TAGS = {"zh": "zh-Hans", "zh-cn": "zh-Hans", "zh-tw": "zh-Hant", "zh-hk": "zh-Hant"}
+LANGUAGE_TAGS |= {language.lower(): language for language in LANGUAGES}
+
+
+def take_language(arguments: list[str], language: Language) -> tuple[Language, list[str]]:
+    """--lang may stand anywhere, and is needed before anything else can be said."""
+    rest, words = [], iter(arguments)
+    for word in words:
+        flag, equals, tag = word.partition("=")
+        if flag == "--lang":
+            tag = tag if equals else next(words, "")
+            language = one_of("--lang", LANGUAGE_TAGS.get(tag.lower().replace("_", "-"), tag), LANGUAGES)
+        else:
+            rest.append(word)
+    return language, rest
+
+
+def dispatch(arguments: list[str], language: Language) -> bool:
+    """Returns whether a limit was reached."""
+    if arguments == ["--version"]:
+        print(f"tuiyan {__version__}")
+    elif arguments[:1] in HELP:
+        _list("tuiyan CHAPTER TASK …", dict(lessons.CHAPTERS), language)
+    elif arguments[1:2] in HELP:
+        summaries = {name: lesson.summary for name, lesson in lessons.lessons_in(arguments[0]).items()}
+        _list(f"tuiyan {arguments[0]} TASK …", summaries, language)
+    else:
+        return _run(lessons.find(*arguments[:2]), arguments[2:], language)
+    return False
+
+
+def _list(usage: str, commands: dict[str, Text], language: Language) -> None:
+    rows = [f"  {name:<10} {translate(text, language)}" for name, text in commands.items()]
+    more = say("Add --help to a command for its options. Every task runs on an example if you give it nothing.")
+    print(usage, "", *rows, "", translate(more, language), sep="\n")
+
+
+def _outputs(
+    steps: Annotated[bool, About(say("Show the working"))] = False,
+    format: Annotated[Literal["text", "markdown", "latex"] | None, About(say("Format of the working"))] = None,
+    html: Annotated[str | None, About(say("Write one offline page that plays the steps to this file"))] = None,
+    json: Annotated[bool, About(say("Print the result as JSON, and nothing else"))] = False,
+) -> None:
+    """The options that every task has."""
+
+
+def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
+    parser, fields = (Parser(f"{lesson.chapter} {lesson.name}", lesson.summary, language), lesson.fields.values())
+    parser.add_fields(say("Problem"), (field for field in fields if not field.about.advanced))
+    parser.add_fields(say("Output"), fields_of(_outputs))
+    parser.add_fields(say("More settings"), (field for field in fields if field.about.advanced))
+    values = parser.read(arguments)
+    steps, format, page, as_json = (values.pop(name, None) for name in ("steps", "format", "html", "json"))
+    steps = bool(steps or format)
+    if page is not None:
+        _check_destination(Path(page), [value for value in values.values() if isinstance(value, Source)])
+    with progress_bar(language):
+        report = lesson.run(**values, record=steps or page is not None, language=language)
+    if page is not None:
+        try:
+            write_atomically(Path(page), report.working.render("html", language).encode(errors="replace"))
+        except OSError as error:
+            raise InputError(say("{file} cannot be written: {cause}.", file=page, cause=error.strerror)) from None
+    output.show(report, language, format or "text" if steps else None, bool(as_json))
+    return report.at_limit
+
+
+def _check_destination(page: Path, inputs: list[Source]) -> None:
+    """Before the work, not after. `--html roads.csv` is an easy slip, and must not cost the user a file."""
+    try:
+        if page.is_dir() or not page.absolute().parent.is_dir():
+            raise InputError(
+                say("{file} cannot be written: it is a folder, or its folder does not exist.", file=str(page))
+            )
+        is_other_file = page.is_file() and page.stat().st_size > 0 and page.suffix.lower() not in (".html", ".htm")
+        if is_other_file or (page.exists() and any(page.samefile(source.name) for source in inputs)):
+            raise InputError(say("{file} would be overwritten. Give --html a name that ends in .html.", file=str(page)))
+    except OSError as error:
+        raise InputError(say("{file} cannot be written: {cause}.", file=str(page), cause=error.strerror)) from None

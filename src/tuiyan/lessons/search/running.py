@@ -1,0 +1,93 @@
+"""The settings that every search lesson has, and running a problem under them."""
+
+from typing import Annotated, Any, Literal, TypedDict
+
+from tuiyan import search
+from tuiyan.core.errors import InputError
+from tuiyan.core.language import say
+from tuiyan.core.native import Engine
+from tuiyan.lessons.fields import About
+from tuiyan.lessons.lesson import Report
+from tuiyan.search.explain.answers import answer, comparison_table
+from tuiyan.search.explain.checks import verdicts
+from tuiyan.search.plan import KINDS, MEMORY_LIMIT, TIME_LIMIT, Algorithm, GoalTest, Mode
+from tuiyan.search.problem import Ties
+from tuiyan.working import Working
+
+AUTOMATIC = {"auto": say("Automatic")}
+ALGORITHM = About(
+    say("Algorithm"),
+    say("By default, the quickest that is sure of the cheapest path."),
+    titles=AUTOMATIC | {name: kind.title for name, kind in KINDS.items()},
+)
+COMPARE = About(say("Compare all algorithms"), say("Tabulate cost, nodes, time and guarantees."))
+CHECK = About(say("Check the heuristic"), say("Is it admissible and consistent? If not, give a counter-example."))
+WEIGHT = About(say("Weight"), say("Of h, in weighted A*. The default is 2."), advanced=True)
+DEPTH_LIMIT = About(say("Depth limit"), say("For depth-limited search. The start has depth 0."), advanced=True)
+MODE = About(
+    say("Repeated states"),
+    say("Drop all of them (graph), only those on the same path (path), or none (tree)."),
+    advanced=True,
+    titles={"graph": say("Graph search"), "path": say("Tree search without loops"), "tree": say("Tree search")},
+)
+TIES = About(
+    say("Ties"),
+    say("Which node goes first when f is equal."),
+    advanced=True,
+    titles={"low-h": say("Lower h"), "oldest": say("Oldest"), "newest": say("Newest"), "name": say("By name")},
+)
+GOAL_TEST = About(
+    say("Goal test"),
+    say("When a node is taken from OPEN (the default), or when it is generated."),
+    advanced=True,
+    titles={"expansion": say("On expansion"), "generation": say("On generation")},
+)
+REOPEN = About(
+    say("Reopen closed nodes"), say("When a cheaper path is found. On, except in greedy search."), advanced=True
+)
+REQUEUE = About(say("Move repeats to the front"), say("In depth-first graph search. On by default."), advanced=True)
+TIME = About(
+    say("Time limit (s)"), say("The default is 60, or 5 for each in a comparison."), advanced=True, lab_most=TIME_LIMIT
+)
+MEMORY = About(say("Memory limit (MB)"), say("The default is 1024."), advanced=True, lab_most=MEMORY_LIMIT)
+NODES = About(say("Node limit"), say("Stop after this many expansions."), advanced=True)
+ENGINE = About(
+    say("Engine"),
+    say("By default, small problems are interpreted and large ones compiled."),
+    advanced=True,
+    titles=AUTOMATIC | {"python": say("Interpreted"), "compiled": say("Compiled")},
+)
+
+
+class Settings(TypedDict, total=False):
+    algorithm: Annotated[Literal["auto"] | Algorithm, ALGORITHM]
+    compare: Annotated[bool, COMPARE]
+    check_heuristic: Annotated[bool, CHECK]
+    weight: Annotated[float, WEIGHT]
+    depth_limit: Annotated[int, DEPTH_LIMIT]
+    mode: Annotated[Mode, MODE]
+    ties: Annotated[Ties, TIES]
+    goal_test: Annotated[GoalTest, GOAL_TEST]
+    reopen: Annotated[bool, REOPEN]
+    requeue: Annotated[bool, REQUEUE]
+    time_limit: Annotated[float, TIME]
+    memory_limit: Annotated[float, MEMORY]
+    node_limit: Annotated[int, NODES]
+    engine: Annotated[Engine, ENGINE]
+
+
+def run(problem: search.Problem, record: bool, settings: Settings) -> Report:
+    options: dict[str, Any] = dict(settings)
+    compare, check = options.pop("compare", False), options.pop("check_heuristic", False)
+    if compare and check:
+        raise InputError(say("Either compare the algorithms or check the heuristic, not both."), "check_heuristic")
+    if check:
+        found = search.check_heuristic(problem, record=record)
+        return Report(found, found.working or Working(CHECK.label, answer=list(verdicts(found))))
+    if compare:
+        options.pop("algorithm", None)
+        rows = search.compare(problem, **options)
+        return Report({"algorithms": rows}, Working(COMPARE.label, answer=[comparison_table(rows)]))
+    result = search.solve(problem, record=record, **options)
+    working = result.working or Working(KINDS[result.algorithm].title, answer=list(answer(problem, result)))
+    return Report(result, working, at_limit=result.status == "limit")

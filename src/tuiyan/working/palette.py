@@ -1,0 +1,82 @@
+"""The colours and looks of every scene, for screens and for print.
+
+The hues are Okabe and Ito's, which colour-blind readers can tell apart. Looks that matter also differ
+in the weight or dashes of their outline.
+"""
+
+from typing import NamedTuple
+
+COLOURS = {  # Light, dark.
+    "paper": ("#ffffff", "#171b21"),
+    "ink": ("#1c2430", "#e8ecf1"),
+    "muted": ("#566273", "#a3aebd"),
+    "rule": ("#b4bdc9", "#4d5866"),
+    "mist": ("#e3e7ec", "#333b46"),
+    "stone": ("#48525f", "#8793a3"),
+    "blue": ("#0072b2", "#56b4e9"),
+    "sky": ("#cde8f8", "#17435e"),
+    "orange": ("#b97900", "#e69f00"),
+    "sand": ("#ffd98a", "#6b4c05"),
+    "green": ("#00805d", "#2fc79c"),
+    "mint": ("#bfeedd", "#0f4f3e"),
+    "red": ("#c75300", "#ff8a4c"),
+    "rose": ("#fde0cf", "#5a2a10"),
+    "clay": ("#eadfcb", "#463d2c"),
+}
+
+
+class Look(NamedTuple):
+    fill: str
+    outline: str  # Also the colour of a line.
+    weight: float = 1.2
+    dashed: bool = False
+    ink: str = "ink"
+
+
+LOOKS = {
+    "plain": Look("paper", "rule"),
+    "open": Look("sky", "blue", 1.8),
+    "closed": Look("mist", "muted"),
+    "current": Look("sand", "orange", 3),
+    "path": Look("mint", "green", 3),
+    "fault": Look("rose", "red", 2.4, dashed=True),
+    "dropped": Look("paper", "rule", dashed=True, ink="muted"),
+    "trail": Look("mint", "green", 10),
+    "wall": Look("stone", "stone", ink="paper"),
+    "rough": Look("clay", "rule"),
+    "water": Look("sky", "sky"),
+    "start": Look("blue", "blue", ink="paper"),
+    "goal": Look("red", "red", ink="paper"),
+}
+HIDDEN = "hidden"
+
+
+def stylesheet() -> str:
+    """A page follows the system's light or dark, unless its root has a `data-theme`."""
+    light, dark = ("".join(f"--{name}:{pair[side]};" for name, pair in COLOURS.items()) for side in (0, 1))
+    rules = [
+        f":root{{{light}color-scheme:light}}",
+        f":root[data-theme=dark]{{{dark}color-scheme:dark}}",
+        f"@media(prefers-color-scheme:dark){{:root:not([data-theme]){{{dark}color-scheme:dark}}}}",
+        ".scene{font-family:system-ui,'Noto Sans CJK SC',sans-serif;background:var(--paper)}",
+        ".scene *{stroke-linejoin:round;stroke-linecap:round}",
+    ]
+    for name, look in LOOKS.items():
+        dashes = "stroke-dasharray:5 4;" * look.dashed
+        shape = f"fill:var(--{look.fill});stroke:var(--{look.outline});stroke-width:{look.weight};{dashes}"
+        rules += [f".scene .{name}{{{shape}}}", f".scene text.{name}{{fill:var(--{look.ink})}}"]
+    rules += [
+        ".scene polyline[class],.scene path[class]{fill:none}",
+        ".scene polyline.path,.scene polyline.current{stroke-width:4.5}",
+        ".scene .trail{opacity:.3}",
+        ".scene [data-kind=cell]{stroke:var(--rule);stroke-width:.6;stroke-dasharray:none}",
+        ".scene [data-kind=cell].current{stroke:var(--orange);stroke-width:2.5}",
+        ".scene [data-kind=spot]{stroke:none;fill:var(--muted);opacity:.45}",
+        ".scene [data-kind=spot]:is(.open,.current){fill:var(--blue);opacity:1}",
+        ".scene text[class]{stroke:none;text-anchor:middle;dominant-baseline:central;white-space:pre}",
+        ".scene text[data-kind=caption]{stroke:var(--paper);stroke-width:9;stroke-dasharray:none;paint-order:stroke}",
+        ".scene text[data-kind=digits]{font-family:ui-monospace,Consolas,monospace}",
+        ".scene image{image-rendering:pixelated}",
+        f".scene .{HIDDEN}{{display:none}}",
+    ]
+    return "\n".join(rules)

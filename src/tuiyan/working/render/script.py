@@ -1,0 +1,82 @@
+"""A working as the data that `static/player.js` plays. Only the SVG and MathML in it are markup."""
+
+from typing import Any
+
+from tuiyan.core.language import Language, say, translate
+from tuiyan.working.formulas import mathml
+from tuiyan.working.model import Working
+from tuiyan.working.render.svg import svg
+from tuiyan.working.scenes.drawing import Scene
+from tuiyan.working.tables import Table
+from tuiyan.working.timeline import Track
+
+WORDS = {
+    "play": say("Play"),
+    "pause": say("Pause"),
+    "first": say("First step"),
+    "back": say("Step back"),
+    "forward": say("Step forward"),
+    "last": say("Last step"),
+    "step": say("Step"),
+    "speed": say("Speed"),
+    "conventions": say("Conventions"),
+    "keys": say("Keys: Space plays and pauses, ← and → step, Home and End jump, + and − change the speed."),
+}
+
+
+def script(working: Working, language: Language) -> dict[str, Any]:
+    templates: dict[str, int] = {}
+    steps = [
+        [
+            translate(step.sentence, language),
+            step.line,
+            [
+                [templates.setdefault(each.template, len(templates)), *[translate(v, language) for v in each.values]]
+                for each in step.formulas
+            ],
+        ]
+        for step in working.steps
+    ]
+    code = working.code
+    return {
+        "title": translate(working.title, language),
+        "conventions": [translate(each, language) for each in working.conventions],
+        "steps": steps,
+        "formulas": [mathml(template) for template in templates],
+        "tables": [_table(table, language) for table in working.tables],
+        "scenes": [_scene(scene, language) for scene in working.scenes],
+        "answer": [_table(p, language) if isinstance(p, Table) else translate(p, language) for p in working.answer],
+        "code": code and {"file": code.file, "first": code.first_line, "lines": code.lines},
+        "words": {name: translate(text, language) for name, text in WORDS.items()},
+    }
+
+
+def _track(track: Track, language: Language) -> list[Any]:
+    return [track.steps, [translate(value, language) for value in track.values]]
+
+
+def _table(table: Table, language: Language) -> dict[str, Any]:
+    return {
+        "title": translate(table.title, language),
+        "headings": [translate(heading, language) for heading in table.headings],
+        "appears": table.appears,
+        "rows": [
+            [_track(cell, language) if len(cell.steps) > 1 else translate(cell.values[0], language) for cell in row]
+            for row in table.rows
+        ],
+    }
+
+
+def _scene(scene: Scene, language: Language) -> dict[str, Any]:
+    drawing = scene.draw(language)
+    shapes = list(enumerate(drawing.shapes))
+    return {
+        "title": translate(scene.title, language),
+        "svg": svg(drawing, language),
+        "leastScale": scene.least_scale,
+        "legend": [[look, translate(text, language)] for look, text in scene.legend],
+        "looks": [[n, shape.look.steps, shape.look.values] for n, shape in shapes if len(shape.look.steps) > 1],
+        "texts": [
+            [n, *_track(shape.text, language)] for n, shape in shapes if shape.text and len(shape.text.steps) > 1
+        ],
+    }

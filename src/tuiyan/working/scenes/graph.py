@@ -1,0 +1,133 @@
+"""Named nodes joined by labelled edges."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiyan.core.language import Language, Text, translate
+from tuiyan.working.scenes.drawing import FONT, SMALL_FONT, Drawing, Point, Scene, Shape, arrow, text_width
+from tuiyan.working.timeline import Item, Track
+
+MARGIN = 16
+STRETCH = (1.15, 0.85)  # Screens are wide, and so are names.
+EDGE_ROOM = 34  # Between two nodes, for an edge's label.
+
+
+class Graph(Scene):
+    """`positions` has a row for each node that will be added. Without it, the graph lays itself out."""
+
+    least_scale = 0.45
+
+    def __init__(
+        self, title: Text, directed: bool, positions: np.ndarray | None = None, legend: Sequence[tuple[str, Text]] = ()
+    ) -> None:
+        super().__init__(title, legend)
+        self.directed, self.positions = directed, positions
+        self.nodes: list[Item] = []
+        self.edges: dict[tuple[int, int], Item] = {}
+        self.badges: list[tuple[int, Item]] = []
+
+    def add_node(self, text: Any, note: Any = None) -> Item:
+        self.nodes.append(self.item(text=text, note=note))
+        return self.nodes[-1]
+
+    def add_edge(self, tail: int, head: int, text: Any = None) -> Item:
+        return self.edges.setdefault(self._key(tail, head), self.item(text=text))
+
+    def add_badge(self, node: int, look: str, text: Any) -> Item:
+        """A small round mark on a node's corner."""
+        self.badges.append((node, self.item(look, text)))
+        return self.badges[-1][1]
+
+    def edge(self, tail: int, head: int) -> Item:
+        return self.edges[self._key(tail, head)]
+
+    def _key(self, tail: int, head: int) -> tuple[int, int]:
+        return (tail, head) if self.directed or tail < head else (head, tail)
+
+    def draw(self, language: Language) -> Drawing:
+        sizes = np.array([_size(node, language) for node in self.nodes])
+        centres = _spread(self._layout() if self.positions is None else self.positions, sizes)
+        centres += MARGIN - (centres - sizes / 2).min(axis=0)
+        drawing = Drawing(*((centres + sizes / 2).max(axis=0) + MARGIN).tolist())
+        labels = [self._draw_edge(drawing, *key, centres, sizes) for key in self.edges]
+        for at, edge in zip(labels, self.edges.values(), strict=True):
+            drawing.write("caption", at, SMALL_FONT + 1, edge.look, edge.text, edge.handle)
+        for node, (x, y), (width, height) in zip(self.nodes, centres.tolist(), sizes.tolist(), strict=True):
+            box = (x - width / 2, y - height / 2, width, height, 12)
+            drawing.shapes.append(Shape("box", box, node.look, handle=node.handle))
+            drawing.write("text", (x, y - 8 * any(node.note.values)), FONT, node.look, node.text)
+            drawing.write("text", (x, y + 11), SMALL_FONT, node.look, node.note, node.note_handle)
+        for number, badge in self.badges:
+            x, y = (centres[number] + sizes[number] / (2 if badge.look.at() == "goal" else -2, -2)).tolist()
+            drawing.shapes.append(Shape("box", (x - 12, y - 12, 24, 24, 12), badge.look, handle=badge.handle))
+            drawing.write("text", (x, y), SMALL_FONT + 1, badge.look, badge.text)
+        return drawing
+
+    def _draw_edge(self, drawing: Drawing, tail: int, head: int, centres: np.ndarray, sizes: np.ndarray) -> Point:
+        """Returns where its label goes."""
+        look: Track = self.edges[tail, head].look
+        if tail == head:
+            x, y = (centres[tail] - (0, sizes[tail, 1] / 2)).tolist()
+            drawing.shapes.append(Shape("line", (x - 8, y, x - 12, y - 12, x + 12, y - 12, x + 8, y), look))
+            return x + 24, y - 9
+        along = centres[head] - centres[tail]
+        along /= np.hypot(*along)
+        aside = np.array([-along[1], along[0]]) * (self.directed and (head, tail) in self.edges)
+        reach = [(sizes[end] / 2 / np.maximum(abs(along), 1e-9)).min() for end in (tail, head)]
+        start = centres[tail] + along * (reach[0] - 4) + 5 * aside
+        end = centres[head] - along * (reach[1] + (2 if self.directed else -4)) + 5 * aside
+        drawing.shapes.append(Shape("line", arrow(tuple(start), tuple(end)) if self.directed else [*start, *end], look))
+        return tuple((start + end) / 2 + 9 * aside)
+
+    def _layout(self) -> np.ndarray:
+        """By links alone, so that editing a cost does not move the picture. The first node is on the left."""
+        import networkx
+
+        graph = networkx.empty_graph(len(self.nodes))
+        graph.add_edges_from(self.edges)
+        hops = networkx.floyd_warshall_numpy(graph)
+        hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
+        distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
+        # Begun from a circle, even four nodes can stay crossed. The nudge parts nodes with equal distances.
+        axes, lengths, _ = np.linalg.svd(hops - hops.mean(axis=0))
+        nudge = np.random.default_rng(0).normal(0, 0.1, (len(hops), 2))
+        first = dict(enumerate(axes[:, :2] * np.sqrt(lengths[:2]) + nudge))
+        points = np.array(list(networkx.kamada_kawai_layout(graph, distances, first).values()))
+        points -= points.mean(axis=0)
+        points = points @ np.linalg.svd(points)[2].T
+        return points * np.where(points[0] > 0, -1, 1)
+
+    def lines(self, language: Language) -> list[str]:
+        names = [translate(node.text.at(), language) for node in self.nodes]
+        roads: list[list[str]] = [[] for _ in names]
+        for (tail, head), edge in self.edges.items():
+            for here, there in [(tail, head)] if self.directed or tail == head else [(tail, head), (head, tail)]:
+                roads[here].append(f"{names[there]} {translate(edge.text.at(), language)}".strip())
+        notes = [translate(node.note.at(), language) for node in self.nodes]
+        return [
+            name + f" ({note})" * bool(note) + f" → {', '.join(onward)}" * bool(onward)
+            for name, note, onward in zip(names, notes, roads, strict=True)
+        ]
+
+
+def _size(node: Item, language: Language) -> Point:
+    width = max(text_width(node.text, FONT, language), text_width(node.note, SMALL_FONT, language))
+    return max(width + 14, 36), 44 if any(node.note.values) else 34
+
+
+def _spread(points: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Scale the points to suit their number, then push apart the nodes that would crowd each other."""
+    points = points - points.min(axis=0)
+    points = points * (math.sqrt(len(points)) * (sizes[:, 0].mean() + 80) / (points.max() or 1)) * STRETCH
+    points[:, 1] += np.arange(len(points)) * 1e-3  # Nodes in one place need a direction in which to part.
+    room = (sizes[:, None] + sizes[None]) / 2 + (EDGE_ROOM + 6, EDGE_ROOM - 6)
+    for _ in range(200):
+        apart = points[:, None] - points[None]
+        closeness = (abs(apart) / room).max(axis=2) + np.eye(len(points))
+        if closeness.min() > 0.98:
+            break
+        points += (apart * (np.maximum(1 - closeness, 0) / closeness)[..., None]).sum(axis=1) * 0.3
+    return points

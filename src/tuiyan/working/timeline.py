@@ -1,0 +1,61 @@
+"""Things that change from step to step. Each keeps only its changes, so a long run stays small."""
+
+import bisect
+from collections.abc import Sized
+from typing import Any, Literal, NamedTuple
+
+BEFORE = -1  # The time before the first step.
+END = 2**62
+
+
+class Track:
+    """A value through time."""
+
+    __slots__ = ("steps", "values")
+
+    def __init__(self, value: Any = None) -> None:
+        self.steps, self.values = [BEFORE], [value]
+
+    def set(self, step: int, value: Any) -> None:
+        if self.steps[-1] == step:
+            self.values[-1] = value
+        elif self.values[-1] != value:
+            self.steps.append(step)
+            self.values.append(value)
+
+    def at(self, step: int = END) -> Any:
+        return self.values[bisect.bisect_right(self.steps, step) - 1]
+
+
+class Handle(NamedTuple):
+    """What the lab lets a user do to a shape. `target` comes back in the lesson's `Edit`.
+
+    click   press it
+    drag    press it and move: the edit lists the targets and the points passed so far
+    type    press it and type a new value
+    """
+
+    gesture: Literal["click", "drag", "type"]
+    target: str
+
+
+class Item:
+    """A node, edge or cell of a scene. `look` is a name from `palette.LOOKS`; `note` is smaller than `text`."""
+
+    __slots__ = ("_steps", "handle", "look", "note", "note_handle", "text")
+
+    def __init__(self, steps: Sized, look: str = "plain", text: Any = None, note: Any = None) -> None:
+        self._steps = steps
+        self.look, self.text, self.note = Track(look), Track(text), Track(note)
+        self.handle: Handle | None = None
+        self.note_handle: Handle | None = None
+
+    def set(self, look: str | None = None, text: Any = None, note: Any = None) -> None:
+        """From the latest step on. None leaves a part as it is, and "" clears it."""
+        now = len(self._steps) - 1
+        if look is not None:
+            self.look.set(now, look)
+        if text is not None:
+            self.text.set(now, text)
+        if note is not None:
+            self.note.set(now, note)
