@@ -15,12 +15,9 @@ class InputError(ValueError):
     """Something is wrong with what the user gave. `field` names the argument, where that is known."""
 
     def __init__(self, message: Text | Listing, field: str | None = None) -> None:
-        super().__init__(message)
+        super().__init__(str(message))
         self.message = message
         self.field = field
-
-    def __str__(self) -> str:
-        return str(say("{message}", message=self.message))
 
 
 def quoted(value: object, longest: int = 40) -> Text:

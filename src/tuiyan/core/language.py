@@ -38,6 +38,9 @@ class Listing:
     items: tuple[Any, ...]
     separator: str | Text | None = None
 
+    def __str__(self) -> str:
+        return translate(self, "en")
+
 
 def say(template: str, /, **values: Any) -> Text:
     """Mark a sentence for translation. The template must be a literal, so that a test can find it."""

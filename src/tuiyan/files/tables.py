@@ -136,7 +136,7 @@ def _sheets(source: Source, wanted: str | None) -> list[tuple[str, list[Row]]]:
             raise source.error(message)
         shown = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in ([wanted] if wanted else shown)
         }
     except (calamine.CalamineError, zipfile.BadZipFile):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tuiyan.core.errors import InputError, quoted, suggestion
-from tuiyan.core.language import Text, natural_order, say, sentences
+from tuiyan.core.language import Text, listing, natural_order, say, sentences
 from tuiyan.search.problems.geometry import Coordinates
 
 Name = Hashable
@@ -133,6 +133,7 @@ class Network:
             hint = say("The nodes are numbered {first} to {last}.", first=self.names[0], last=self.names[-1])
         else:
             hint = suggestion(name, [*self.names[:100_000], *self.aliases])
+            hint = hint or say("The places include {names}.", names=listing(map(quoted, self.names[:5])))
         raise InputError(sentences(say("There is no place called {name}.", name=quoted(name)), hint), field)
 
     @functools.cached_property

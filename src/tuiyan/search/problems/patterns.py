@@ -123,8 +123,8 @@ class Layers:
         for _ in range(self.tiles):
             placing, cell = divide(placing, self.cells)
             free &= ~(1 << cell)
-        while (wider := blanks | self.beside(blanks) & free) != blanks:
-            blanks = wider
+        while self.beside(blanks) & free & ~blanks:
+            blanks |= self.beside(blanks) & free
         return blanks
 
     def slide_into(self, placing: int, blanks: int) -> None:

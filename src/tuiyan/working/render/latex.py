@@ -27,7 +27,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage{amsmath,amssymb,array,booktabs,longtable,tikz,adjustbox}
 \setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\sloppy
 """
-WESTERN = "\\usepackage[T1]{fontenc}\\usepackage{lmodern}\n"
+WESTERN = "\\usepackage{iftex}\\ifPDFTeX\\usepackage[T1]{fontenc}\\usepackage{lmodern}\\fi\n"
 # Fandol, which TeX Live has everywhere, lacks many traditional characters.
 CHINESE = r"""% Compile with XeLaTeX.
 \usepackage[scheme=plain]{ctex}

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/product
+	$(BIN)/tuiyan search route --steps
+
+test: .venv/tests
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/product
+	$(BIN)/pip install --quiet --editable ".[test,bench]"
+	for chapter in $(filter-out %/harness.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$chapter || exit; done
+
+.venv/product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/tests: .venv/product
+	$(BIN)/pip install --quiet --editable ".[test]"
+	touch $@

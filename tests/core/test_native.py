@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tuiyan import InputError, native, search
+from tuiyan.core.storage import cache_folder, load_cached, save_cached, write_atomically
+
+PROGRAM = """
+import helper
+from tuiyan import native, search
+
+@native
+class Count(search.Problem):
+    start = 0
+    def actions(self, state): return range(1, 3)
+    def result(self, state, action): return state + action
+    def is_goal(self, state): return reached(state)
+
+from helper import reached
+print(search.breadth_first(Count(), engine="compiled").cost)
+"""
+
+
+def test_a_second_process_reuses_the_code_until_a_helper_in_another_file_changes(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+
+    def run(goal):
+        (tmp_path / "helper.py").write_text(f"def reached(state): return state == {goal}\n")
+        environment = os.environ | {"TUIYAN_CACHE": str(tmp_path / "cache")}
+        done = subprocess.run([sys.executable, "-B", "program.py"], cwd=tmp_path, env=environment, capture_output=True)
+        assert not done.stderr
+        return int(done.stdout), {file.name: file.stat().st_mtime_ns for file in (tmp_path / "cache").iterdir()}
+
+    first = run(10)
+    assert first[0] == 5
+    assert run(10) == first
+    assert run(40)[0] == 20
+
+
+def test_a_native_class_that_cannot_be_compiled_is_named_as_the_cause():
+    @native
+    class Wordy(search.Problem):
+        start = 0
+
+        def actions(self, state):
+            return range(2)
+
+        def result(self, state, action):
+            return int(os.environ["STEP"])
+
+        def is_goal(self, state):
+            return False
+
+    with pytest.raises(InputError, match="cannot be compiled"):
+        search.breadth_first(Wordy(), engine="compiled")
+
+
+def test_a_damaged_cache_file_counts_as_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUIYAN_CACHE", str(tmp_path))
+    save_cached("entry", b"content")
+    assert load_cached("entry") == b"content"
+    (cache_folder() / "entry").write_bytes((cache_folder() / "entry").read_bytes().replace(b"c", b"k"))
+    assert load_cached("entry") is None
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    file = tmp_path / "page.html"
+    file.write_text("old")
+    with pytest.raises(TypeError):
+        write_atomically(file, b"new", None)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
