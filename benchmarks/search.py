@@ -185,7 +185,7 @@ def korf():
             run_command(arguments, TUIYAN_CACHE=cache)
             print(f"{run}: {duration(time.perf_counter() - began)}")
         print(f"tables: {sum(file.stat().st_size for file in Path(cache).glob('*.tables')) / 2**20:.0f} MB")
-    for solver in (search.solve, search.astar):
+    for solver in (search.solve, search.ida_star):
         found = [solver(search.SlidingPuzzle(row["tiles"], range(16))) for row in rows]
         assert [each.cost for each in found] == [int(row["optimal_length"]) for row in rows]
         generated, seconds = np.mean([each.generated for each in found]), sum(each.seconds for each in found)

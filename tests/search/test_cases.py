@@ -91,6 +91,11 @@ def test_the_rivers_heuristic_is_consistent():
         assert search.check_heuristic(search.River(*numbers)).consistent, numbers
 
 
+def test_the_default_turns_to_ida_star_when_a_star_runs_out_of_memory():
+    found = search.solve(search.SlidingPuzzle("14 10 6 0/4 9 1 8/2 3 5 11/12 13 7 15"), memory_limit=1)
+    assert (found.cost, found.algorithm) == (49, "ida-star")
+
+
 def test_korfs_puzzles(data):
     for row in list(csv.DictReader((data / "puzzles" / "korf100.csv").read_text().splitlines()))[::12]:
         assert search.solve(search.SlidingPuzzle(row["tiles"], range(16))).cost == int(row["optimal_length"])

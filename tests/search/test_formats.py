@@ -33,6 +33,23 @@ def test_edge_lists_as_people_save_them(write, text, encoding):
     assert roads(network) == {("北京", "天津", 1.5), ("天津", "济南", 6)}
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Xi'an,Jinan,1\nJINAN.,Wuhan,1\nＷｕｈａｎ,xi'an,1", ["Xi'an", "Jinan", "Wuhan"]),
+        ("S,a,1\na,s,1\n", ["S", "a", "s"]),
+        ("aBcd,AbCd,1\nabcd,ABCD,1\n", ["aBcd", "AbCd", "abcd", "ABCD"]),
+    ],
+)
+def test_letter_case_parts_symbols_and_codes_but_not_words(write, text, names):
+    assert search.read_network(write(text)).names == names
+
+
+def test_a_place_with_no_estimate_beside_it_is_not_taken_for_a_title(write):
+    with pytest.raises(InputError, match="line 2: The heuristic value is missing"):
+        search.read_heuristic(write("node,h\nLhasa,\nXining,1\n"), search.city_map("en"))
+
+
 def test_a_workbook_with_roads_estimates_and_a_margin(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Roads"], [], [None, "from", "to", "cost"], [None, 1, "B", 2.5], [None, "B", "C", 1]]:

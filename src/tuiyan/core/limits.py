@@ -4,8 +4,11 @@ Compiled code cannot be interrupted, so a kernel does a slice of its work and re
 slices Python sees Ctrl-C, checks the limits, reports progress and grows buffers.
 """
 
+import contextlib
+import gc
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 MEGABYTE = 2**20
@@ -30,6 +33,18 @@ class Pacer:
             fitting = int(work * SLICE_SECONDS / max(now - self._last, 1e-6))
             self.slice = max(1, min(fitting, 16 * self.slice))
         self._last = now
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making millions of lists with no cycles, which the garbage collector would go through again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def deep_size(value: Any, depth: int = 4) -> int:

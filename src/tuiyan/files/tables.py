@@ -46,13 +46,11 @@ class Table:
                 return index, found
         return None
 
-    def column(self, rows: Iterable[Row], column: int, what: Text) -> list[str]:
+    def column(self, rows: list[Row], column: int, what: Text) -> list[str]:
         """A column in which no cell may be empty."""
-        cells = []
-        for line, row in rows:
-            if column >= len(row) or not row[column]:
-                raise self.error(say("{what} is missing.", what=what), line)
-            cells.append(row[column])
+        cells = [row[column] if column < len(row) else "" for _, row in rows]
+        if not all(cells):
+            raise self.error(say("{what} is missing.", what=what), rows[cells.index("")][0])
         return cells
 
     def numbers(self, rows: list[Row], column: int, what: Text) -> list[float]:
@@ -86,6 +84,8 @@ def _tidy(numbered: Iterable[Row]) -> list[Row]:
             cells.pop()
         if cells:
             rows.append((line, cells))
+    if any(cells[0] for _, cells in rows if len(cells) > 1):
+        return rows
     # Empty columns to the left of a table, not counting those in which only a title stands.
     margin = min((next(c for c, cell in enumerate(cells) if cell) for _, cells in rows if len(cells) > 1), default=0)
     return [(line, cells[margin:] or cells) for line, cells in rows] if margin else rows

@@ -41,6 +41,9 @@ def solve(
         result = Result("unsolvable", None, [], [], False, algorithm, 0, 0, 0, 0.0, False, argument)
     else:
         result = _result(problem, plan, _recorded(problem, plan, recorder) if recorder else execute(problem, plan))
+    if is_chosen and algorithm == "astar" and problem.traits.hard and result.reason == _no_memory(plan):
+        left = max(plan.time_limit - result.seconds, 0)
+        return solve(problem, "ida-star", **(options | {"time_limit": round(left, 1)}))
     if recorder is None:
         return result
     from tuiyan.search.explain import explain
@@ -57,7 +60,7 @@ def best_algorithm(problem: Problem, weight: float | None, depth_limit: int | No
         return "breadth-first" if problem.traits.equal_costs else "uniform-cost"
     if isinstance(problem, Maze) and problem.suits_jump_points():
         return "jump-point"
-    return "ida-star" if problem.traits.hard else "astar"
+    return "astar"
 
 
 def _recorded(problem: Problem, plan: Plan, recorder: Recorder) -> Outcome:
@@ -94,8 +97,12 @@ def _why_no_path(plan: Plan, outcome: Outcome) -> Text | Listing:
         "depth": say("No goal lies within the depth limit of {limit}.", limit=plan.depth_limit),
         "nodes": say("The search stopped at the limit of {limit} expanded nodes.", limit=plan.node_limit),
         "time": say("The search stopped at the time limit of {limit} s.", limit=plan.time_limit),
-        "memory": say("The search stopped at the memory limit of {limit} MB.", limit=plan.memory_limit),
+        "memory": _no_memory(plan),
     }[outcome.ending]
+
+
+def _no_memory(plan: Plan) -> Text:
+    return say("The search stopped at the memory limit of {limit} MB.", limit=plan.memory_limit)
 
 
 def breadth_first(problem: Problem, **options: Unpack[Options]) -> Result:

@@ -7,9 +7,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Text, listing, say
+from tuiyan.core.limits import collector_paused
 from tuiyan.files import Row, Source, Table, read_tables
+from tuiyan.files.names import number_names
 from tuiyan.files.numbers import is_number
 from tuiyan.files.source import PathOrSource
 from tuiyan.files.tables import column_name
@@ -53,14 +57,17 @@ def read_network(
     if dimacs.is_dimacs(source, "a"):
         network = dimacs.read_arcs(source)
     else:
-        network = Network.from_edges(_edges(_sheet_with(source, ("from", "to"), sheet), cost_column), directed)
+        with collector_paused():
+            tails, heads, costs = _edges(_sheet_with(source, ("from", "to"), sheet), cost_column)
+            names, numbers = number_names([name for road in zip(tails, heads, strict=True) for name in road])
+        network = Network.from_arcs(numbers[::2], numbers[1::2], costs, names, directed).with_exact_decimals()
     return network if coordinates is None else _with_coordinates(network, Source.open(coordinates))
 
 
 def read_heuristic(file: PathOrSource, network: Network) -> dict[Any, float]:
     """Read a table of places and their estimates."""
     table = _sheet_with(Source.open(file), ("place", "h"))
-    rows, (place, value) = _body(table, ("place", "h"))
+    rows, (place, value) = _body(table, ("place", "h"), network)
     estimates: dict[Any, float] = {}
     names, values = table.column(rows, place, PLACE), table.numbers(rows, value, say("The heuristic value"))
     for (line, _), typed, h in zip(rows, names, values, strict=True):
@@ -77,7 +84,7 @@ def read_heuristic(file: PathOrSource, network: Network) -> dict[Any, float]:
     return estimates
 
 
-def _edges(table: Table, cost_column: str | None) -> list[tuple[str, str, float]]:
+def _edges(table: Table, cost_column: str | None) -> tuple[list[str], list[str], np.ndarray]:
     if header := table.find_header(HEADINGS, ("from", "to")):
         index, found = header
         rows, tail, head = _without_notes(table.rows[index + 1 :]), found["from"][0], found["to"][0]
@@ -97,12 +104,11 @@ def _edges(table: Table, cost_column: str | None) -> list[tuple[str, str, float]
     if not rows:
         raise table.error(say("No roads were found. Each row should hold from, to and cost."))
     tails, heads = table.column(rows, tail, PLACE), table.column(rows, head, PLACE)
-    costs = [1.0] * len(rows) if cost is None else table.numbers(rows, cost, COST)
-    edges = list(zip(tails, heads, costs, strict=True))
-    for (line, cells), edge in zip(rows, edges, strict=True):
-        if not 0 <= edge[2] < math.inf:
-            raise table.error(bad_cost(edge[0], edge[1], cells[cost or 0]).message, line)
-    return edges
+    costs = np.ones(len(rows)) if cost is None else np.array(table.numbers(rows, cost, COST))
+    if len(bad := np.flatnonzero(~((costs >= 0) & (costs < math.inf)))):
+        line, cells = rows[bad[0]]
+        raise table.error(bad_cost(cells[tail], cells[head], cells[cost or 0]).message, line)
+    return tails, heads, costs
 
 
 def _cost_column(
@@ -137,7 +143,7 @@ def _with_coordinates(network: Network, source: Source) -> Network:
         geographic = any(table.find_header(HEADINGS, ("longitude", "latitude")) for table in tables)
         roles = ("place", "longitude", "latitude") if geographic else ("place", "x", "y")
         table = _sheet_with(source, roles[1:], tables=tables)
-        rows, (place, *axes) = _body(table, roles)
+        rows, (place, *axes) = _body(table, roles, network)
         xs, ys = (table.numbers(rows, axis, say("A coordinate")) for axis in axes)
         points = dict(zip(table.column(rows, place, PLACE), zip(xs, ys, strict=True), strict=True))
     try:
@@ -159,17 +165,17 @@ def _sheet_with(
     return fitting[0]
 
 
-def _body(table: Table, roles: tuple[str, ...]) -> tuple[list[Row], list[int]]:
+def _body(table: Table, roles: tuple[str, ...], network: Network) -> tuple[list[Row], list[int]]:
     """The rows of a table of places, and the column of each role: by its heading, or else by position."""
     if header := table.find_header(HEADINGS, roles[1:]):
         index, found = header
-        rows, numeric = _without_notes(table.rows[index + 1 :]), [found[role][0] for role in roles[1:]]
+        rows, numeric = _without_notes(table.rows[index + 1 :], network), [found[role][0] for role in roles[1:]]
         _check_width(table, rows, len(table.rows[index][1]), say("This row has more cells than the header."))
         # A name column is a likelier key than an id column beside it.
         names = sorted(found["place"], key=lambda column: column_name(table.rows[index][1][column]) == "id")
         if rows:
             return rows, [names[0] if names else min(set(range(len(roles))) - set(numeric)), *numeric]
-    elif rows := _without_heading(_without_notes(table.rows), names=1):
+    elif rows := _without_heading(_without_notes(table.rows, network), names=1):
         _check_width(
             table, rows, len(roles), say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1)
         )
@@ -177,12 +183,14 @@ def _body(table: Table, roles: tuple[str, ...]) -> tuple[list[Row], list[int]]:
     raise table.error(say("Expected a name and {count} {count:number|numbers}.", count=len(roles) - 1))
 
 
-def _without_notes(rows: list[Row]) -> list[Row]:
+def _without_notes(rows: list[Row], network: Network | None = None) -> list[Row]:
     """Drop comments, and titles and notes above and below. A lone place name stays, to be reported as incomplete."""
     rows = [row for row in rows if not row[1][0].startswith(("# ", "//")) and row[1][0] != "#"]
     start, end = 0, len(rows)
 
     def is_note(cells: list[str]) -> bool:
+        if network and network.number(cells[-1]) is not None:
+            return False
         return sum(map(bool, cells)) == 1 and not any(cells[-1] in other for _, other in rows if len(other) > 1)
 
     while start < min(end, MOST_NOTES) and is_note(rows[start][1]):

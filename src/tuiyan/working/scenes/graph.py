@@ -1,6 +1,5 @@
 """Named nodes joined by labelled edges."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from tuiyan.core.language import Language, Text, translate
 from tuiyan.working.scenes.drawing import FONT, SMALL_FONT, Drawing, Point, Scene, Shape, arrow, text_width
+from tuiyan.working.scenes.layout import spread, stress_layout
 from tuiyan.working.timeline import Item, Track
 
 MARGIN = 16
-STRETCH = (1.15, 0.85)  # Screens are wide, and so are names.
-EDGE_ROOM = 34  # Between two nodes, for an edge's label.
 
 
 class Graph(Scene):
@@ -49,7 +47,9 @@ class Graph(Scene):
 
     def draw(self, language: Language) -> Drawing:
         sizes = np.array([_size(node, language) for node in self.nodes])
-        centres = _spread(self._layout() if self.positions is None else self.positions, sizes)
+        centres = spread(
+            stress_layout(len(self.nodes), list(self.edges)) if self.positions is None else self.positions, sizes
+        )
         centres += MARGIN - (centres - sizes / 2).min(axis=0)
         drawing = Drawing(*((centres + sizes / 2).max(axis=0) + MARGIN).tolist())
         labels = [self._draw_edge(drawing, *key, centres, sizes) for key in self.edges]
@@ -82,24 +82,6 @@ class Graph(Scene):
         drawing.shapes.append(Shape("line", arrow(tuple(start), tuple(end)) if self.directed else [*start, *end], look))
         return tuple((start + end) / 2 + 9 * aside)
 
-    def _layout(self) -> np.ndarray:
-        """By links alone, so that editing a cost does not move the picture. The first node is on the left."""
-        import networkx
-
-        graph = networkx.empty_graph(len(self.nodes))
-        graph.add_edges_from(self.edges)
-        hops = networkx.floyd_warshall_numpy(graph)
-        hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
-        distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
-        # Begun from a circle, even four nodes can stay crossed. The nudge parts nodes with equal distances.
-        axes, lengths, _ = np.linalg.svd(hops - hops.mean(axis=0))
-        nudge = np.random.default_rng(0).normal(0, 0.1, (len(hops), 2))
-        first = dict(enumerate(axes[:, :2] * np.sqrt(lengths[:2]) + nudge))
-        points = np.array(list(networkx.kamada_kawai_layout(graph, distances, first).values()))
-        points -= points.mean(axis=0)
-        points = points @ np.linalg.svd(points)[2].T
-        return points * np.where(points[0] > 0, -1, 1)
-
     def lines(self, language: Language) -> list[str]:
         names = [translate(node.text.at(), language) for node in self.nodes]
         roads: list[list[str]] = [[] for _ in names]
@@ -116,18 +98,3 @@ class Graph(Scene):
 def _size(node: Item, language: Language) -> Point:
     width = max(text_width(node.text, FONT, language), text_width(node.note, SMALL_FONT, language))
     return max(width + 14, 36), 44 if any(node.note.values) else 34
-
-
-def _spread(points: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Scale the points to suit their number, then push apart the nodes that would crowd each other."""
-    points = points - points.min(axis=0)
-    points = points * (math.sqrt(len(points)) * (sizes[:, 0].mean() + 80) / (points.max() or 1)) * STRETCH
-    points[:, 1] += np.arange(len(points)) * 1e-3  # Nodes in one place need a direction in which to part.
-    room = (sizes[:, None] + sizes[None]) / 2 + (EDGE_ROOM + 6, EDGE_ROOM - 6)
-    for _ in range(200):
-        apart = points[:, None] - points[None]
-        closeness = (abs(apart) / room).max(axis=2) + np.eye(len(points))
-        if closeness.min() > 0.98:
-            break
-        points += (apart * (np.maximum(1 - closeness, 0) / closeness)[..., None]).sum(axis=1) * 0.3
-    return points
