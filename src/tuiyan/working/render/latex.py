@@ -12,7 +12,7 @@ from tuiyan.working.render.document import Document, printable
 from tuiyan.working.scenes.drawing import TEXT_KINDS, Scene, Shape
 
 MOST_SHAPES = 3000  # TeX's memory holds little more.
-LINE_CHARACTERS = 95
+LINE_CHARACTERS = 110
 SYMBOLS = {"→": "to", "←": "leftarrow", "∞": "infty", "≤": "le", "≥": "ge", "×": "times", "√": "surd", "✓": "checkmark"}
 SYMBOLS |= {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "varepsilon", "≈": "approx", "±": "pm", "·": "cdot"}
 ESCAPES = (
