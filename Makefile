@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: lab demo test lint bench
+
+lab: .venv/product
+	$(BIN)/tuiyan lab
 
 demo: .venv/product
 	$(BIN)/tuiyan search route --steps

@@ -1,5 +1,6 @@
 """Finding the command that was asked for, and running it."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +16,7 @@ from tuiyan.lessons.fields import About, fields_of
 from tuiyan.lessons.lesson import Lesson
 
 HELP: tuple[list[str], ...] = ([], ["-h"], ["--help"], ["help"])
+LAB = say("Open every lesson live in the browser.")
 LANGUAGE_TAGS = {"zh": "zh-Hans", "zh-cn": "zh-Hans", "zh-tw": "zh-Hant", "zh-hk": "zh-Hant"}
 LANGUAGE_TAGS |= {language.lower(): language for language in LANGUAGES}
 
@@ -37,7 +39,11 @@ def dispatch(arguments: list[str], language: Language) -> bool:
     if arguments == ["--version"]:
         print(f"tuiyan {__version__}")
     elif arguments[:1] in HELP:
-        _list("tuiyan CHAPTER TASK …", dict(lessons.CHAPTERS), language)
+        _list("tuiyan CHAPTER TASK …", {"lab": LAB, **lessons.CHAPTERS}, language)
+    elif arguments[0] == "lab":
+        parser = Parser("lab", LAB, language)
+        parser.add_fields(say("Settings"), fields_of(_lab))
+        _lab(language, **parser.read(arguments[1:]))
     elif arguments[1:2] in HELP:
         summaries = {name: lesson.summary for name, lesson in lessons.lessons_in(arguments[0]).items()}
         _list(f"tuiyan {arguments[0]} TASK …", summaries, language)
@@ -50,6 +56,17 @@ def _list(usage: str, commands: dict[str, Text], language: Language) -> None:
     rows = [f"  {name:<10} {translate(text, language)}" for name, text in commands.items()]
     more = say("Add --help to a command for its options. Every task runs on an example if you give it nothing.")
     print(usage, "", *rows, "", translate(more, language), sep="\n")
+
+
+def _lab(
+    language: Language,
+    port: Annotated[int | None, About(say("Port"), say("By default 8765, or any free one if that is taken."))] = None,
+    browser: Annotated[bool, About(say("Open the browser"), say("On by default."))] = True,
+) -> None:
+    from tuiyan.lab.server import serve
+
+    with contextlib.suppress(KeyboardInterrupt):  # The way to stop it.
+        serve(port, browser, language)
 
 
 def _outputs(

@@ -19,15 +19,16 @@ from tuiyan.core.language import Language, Text, default_language, translate
 class Progress:
     message: Text
     fraction: float | None = None  # None: the end is not known.
+    partial: Callable[[], Any] | None = None  # Makes a Working of the results so far, for a listener that wants one.
 
 
 Listener = Callable[[Progress], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def report(message: Text, fraction: float | None = None) -> None:
+def report(message: Text, fraction: float | None = None, partial: Callable[[], Any] | None = None) -> None:
     if listener := _listener.get():
-        listener(Progress(message, fraction))
+        listener(Progress(message, fraction, partial))
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from tuiyan.core.language import Listing, Text, say
 from tuiyan.core.limits import MEGABYTE
 
 MOST_BYTES = 1024 * MEGABYTE
+BINARY_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip and OLE: the containers of workbooks.
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 
 
@@ -55,6 +56,11 @@ class Source:
     @property
     def suffix(self) -> str:
         return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether it is a workbook or another kind of file that is not meant as text."""
+        return self.data.startswith(BINARY_MARKS)
 
     @functools.cached_property
     def text(self) -> str:

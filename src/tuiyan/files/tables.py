@@ -22,7 +22,6 @@ from tuiyan.files.source import MOST_BYTES, Source
 
 Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
 SEPARATORS = ("\t", ";", ",", "，", "；", "|", " ")
-WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEADER_WITHIN_ROWS = 30
 
 
@@ -67,7 +66,7 @@ def column_name(cell: str) -> str:
 
 def read_tables(source: Source, sheet: str | None = None) -> list[Table]:
     """The file's table, or a workbook's sheets, leaving out any that are empty."""
-    if source.data.startswith(WORKBOOK_MARKS):
+    if source.is_binary:
         tables = [Table(source, _tidy(rows), name) for name, rows in _sheets(source, sheet)]
     else:
         tables = [Table(source, _tidy(_text_rows(source)))]

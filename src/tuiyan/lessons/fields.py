@@ -1,7 +1,6 @@
 """A lesson's inputs, read from its signature, and the reading of what a user types for them."""
 
 import inspect
-import math
 import re
 import types
 import typing
@@ -29,7 +28,8 @@ class About:
     positional: bool = False
     advanced: bool = False
     titles: Mapping[str, Text] = field(default_factory=dict)  # Of the choices.
-    lab_most: float = math.inf  # For a limit on work: the most that the lab allows, and its default there.
+    per_side: bool = False  # When two run side by side in the lab, each has its own.
+    lab_most: float | None = None  # For a limit on work: the most that the lab allows.
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Field:
     about: About
     kind: Kind
     many: bool  # A list, typed with commas between or by repeating the flag.
+    optional: bool  # May be None, which leaves the choice to the lesson.
     choices: tuple[str, ...]
     default: Any
 
@@ -92,4 +93,12 @@ def _field(name: str, annotation: Any, default: Any) -> Field:
     many = any(get_origin(member) is list for member in members)
     choices = tuple(choice for member in members if get_origin(member) is Literal for choice in get_args(member))
     first = Source if Source in members else members[0]
-    return Field(name, about, "choice" if choices else KINDS[get_origin(first) or first], many, choices, default)
+    return Field(
+        name,
+        about,
+        "choice" if choices else KINDS[get_origin(first) or first],
+        many,
+        type(None) in members,
+        choices,
+        default,
+    )

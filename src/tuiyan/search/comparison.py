@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
+from tuiyan.core.language import say
+from tuiyan.core.progress import report
 from tuiyan.search.adapters import adapted
 from tuiyan.search.guarantees import completeness, optimality
 from tuiyan.search.heuristics import heuristic_quality
@@ -12,6 +14,7 @@ from tuiyan.search.problem import Problem, has_heuristic
 from tuiyan.search.problems.maze import Maze
 from tuiyan.search.result import Result
 from tuiyan.search.solvers import solve
+from tuiyan.working import Working
 
 SECONDS_EACH = 5.0  # Some algorithms are hopeless on any given problem; that is what the table is to show.
 
@@ -45,11 +48,21 @@ def compare(
         optimal = optimality(plan, problem.traits, heuristic_quality(problem)).holds
         return Comparison(result, completeness(plan, problem.traits), optimal)
 
-    rows = [row(algorithm, options) for algorithm in algorithms or _applicable(problem, depth_limit)]
+    rows: list[Comparison] = []
+    algorithms = algorithms or _applicable(problem, depth_limit)
+    for algorithm in algorithms:
+        report(say("Comparing the algorithms"), len(rows) / len(algorithms), lambda: explain_comparison(rows))
+        rows.append(row(algorithm, options))
     if any(each.result.compiled for each in rows) and options.get("ties") != "name":
         # Times can only be compared if all are compiled.
         rows = [r if r.result.compiled else row(r.result.algorithm, {**options, "engine": "compiled"}) for r in rows]
     return rows
+
+
+def explain_comparison(rows: Sequence[Comparison]) -> Working:
+    from tuiyan.search.explain.answers import comparison_table
+
+    return Working(say("Compare all algorithms"), answer=[comparison_table(rows)])
 
 
 def _applicable(problem: Problem, depth_limit: int | None) -> list[Algorithm]:

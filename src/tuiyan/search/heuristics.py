@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tuiyan.working import Working
 
 STATE_LIMIT = 300_000
+ARCS_PER_STATE = 16  # On average, so that the limit on states is one on memory too.
 TOLERANCE = 1 + 1e-12  # Sums of floats differ in their last digits.
 
 
@@ -136,9 +137,13 @@ def _survey(problem: Problem, state_limit: int) -> Survey:
 
 
 def _explore(problem: Problem, state_limit: int) -> tuple[list[State], tuple[Any, ...], bool]:
-    states, number_of, arcs, is_whole = [problem.initial()], {problem.initial(): 0}, [], True
+    states, number_of, is_whole = [problem.initial()], {problem.initial(): 0}, True
+    arcs: list[tuple[int, int, float]] = []
     for tail, state in enumerate(states):
-        if tail % 2048 == 2047:
+        if len(arcs) > ARCS_PER_STATE * state_limit:
+            is_whole = False
+            break
+        if tail % 512 == 511:
             report(say("Checking the heuristic: {count:,} states", count=tail))
         for _, child, step in problem.successors(state):
             if child not in number_of and len(states) < state_limit:

@@ -74,7 +74,7 @@ def stylesheet() -> str:
         ".scene [data-kind=spot]{stroke:none;fill:var(--muted);opacity:.45}",
         ".scene [data-kind=spot]:is(.open,.current){fill:var(--blue);opacity:1}",
         ".scene text[class]{stroke:none;text-anchor:middle;dominant-baseline:central;white-space:pre}",
-        ".scene text[data-kind=caption]{stroke:var(--paper);stroke-width:9;stroke-dasharray:none;paint-order:stroke}",
+        ".scene text[data-kind=caption]{stroke:var(--paper);stroke-width:6;stroke-dasharray:none;paint-order:stroke}",
         ".scene text[data-kind=digits]{font-family:ui-monospace,Consolas,monospace}",
         ".scene image{image-rendering:pixelated}",
         f".scene .{HIDDEN}{{display:none}}",

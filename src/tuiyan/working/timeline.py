@@ -31,11 +31,12 @@ class Handle(NamedTuple):
     """What the lab lets a user do to a shape. `target` comes back in the lesson's `Edit`.
 
     click   press it
-    drag    press it and move: the edit lists the targets and the points passed so far
+    drag    press it and move: an edit is sent at each new target, listing all passed so far
+    draw    the same, but at each small movement, for lessons that want the points
     type    press it and type a new value
     """
 
-    gesture: Literal["click", "drag", "type"]
+    gesture: Literal["click", "drag", "draw", "type"]
     target: str
 
 

@@ -17,6 +17,7 @@ GOAL = About(say("Goal"), say("By default 1, 2, 3, … with the blank last."))
 HEURISTIC = About(
     say("Heuristic"),
     say("By default Manhattan distance, or a stronger one on a large board."),
+    per_side=True,
     titles=AUTOMATIC
     | {
         "misplaced": say("Misplaced tiles"),

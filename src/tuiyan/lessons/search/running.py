@@ -8,7 +8,8 @@ from tuiyan.core.language import say
 from tuiyan.core.native import Engine
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Report
-from tuiyan.search.explain.answers import answer, comparison_table
+from tuiyan.search.comparison import explain_comparison
+from tuiyan.search.explain.answers import answer
 from tuiyan.search.explain.checks import verdicts
 from tuiyan.search.plan import KINDS, MEMORY_LIMIT, TIME_LIMIT, Algorithm, GoalTest, Mode
 from tuiyan.search.problem import Ties
@@ -18,34 +19,45 @@ AUTOMATIC = {"auto": say("Automatic")}
 ALGORITHM = About(
     say("Algorithm"),
     say("By default, the quickest that is sure of the cheapest path."),
+    per_side=True,
     titles=AUTOMATIC | {name: kind.title for name, kind in KINDS.items()},
 )
 COMPARE = About(say("Compare all algorithms"), say("Tabulate cost, nodes, time and guarantees."))
 CHECK = About(say("Check the heuristic"), say("Is it admissible and consistent? If not, give a counter-example."))
-WEIGHT = About(say("Weight"), say("Of h, in weighted A*. The default is 2."), advanced=True)
-DEPTH_LIMIT = About(say("Depth limit"), say("For depth-limited search. The start has depth 0."), advanced=True)
+WEIGHT = About(say("Weight"), say("Of h, in weighted A*. The default is 2."), advanced=True, per_side=True)
+DEPTH_LIMIT = About(
+    say("Depth limit"), say("For depth-limited search. The start has depth 0."), advanced=True, per_side=True
+)
 MODE = About(
     say("Repeated states"),
     say("Drop all of them (graph), only those on the same path (path), or none (tree)."),
     advanced=True,
+    per_side=True,
     titles={"graph": say("Graph search"), "path": say("Tree search without loops"), "tree": say("Tree search")},
 )
 TIES = About(
     say("Ties"),
     say("Which node goes first when f is equal."),
     advanced=True,
+    per_side=True,
     titles={"low-h": say("Lower h"), "oldest": say("Oldest"), "newest": say("Newest"), "name": say("By name")},
 )
 GOAL_TEST = About(
     say("Goal test"),
     say("When a node is taken from OPEN (the default), or when it is generated."),
     advanced=True,
+    per_side=True,
     titles={"expansion": say("On expansion"), "generation": say("On generation")},
 )
 REOPEN = About(
-    say("Reopen closed nodes"), say("When a cheaper path is found. On, except in greedy search."), advanced=True
+    say("Reopen closed nodes"),
+    say("When a cheaper path is found. On, except in greedy search."),
+    advanced=True,
+    per_side=True,
 )
-REQUEUE = About(say("Move repeats to the front"), say("In depth-first graph search. On by default."), advanced=True)
+REQUEUE = About(
+    say("Move repeats to the front"), say("In depth-first graph search. On by default."), advanced=True, per_side=True
+)
 TIME = About(
     say("Time limit (s)"), say("The default is 60, or 5 for each in a comparison."), advanced=True, lab_most=TIME_LIMIT
 )
@@ -68,8 +80,8 @@ class Settings(TypedDict, total=False):
     mode: Annotated[Mode, MODE]
     ties: Annotated[Ties, TIES]
     goal_test: Annotated[GoalTest, GOAL_TEST]
-    reopen: Annotated[bool, REOPEN]
-    requeue: Annotated[bool, REQUEUE]
+    reopen: Annotated[bool | None, REOPEN]
+    requeue: Annotated[bool | None, REQUEUE]
     time_limit: Annotated[float, TIME]
     memory_limit: Annotated[float, MEMORY]
     node_limit: Annotated[int, NODES]
@@ -77,7 +89,7 @@ class Settings(TypedDict, total=False):
 
 
 def run(problem: search.Problem, record: bool, settings: Settings) -> Report:
-    options: dict[str, Any] = dict(settings)
+    options: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
     compare, check = options.pop("compare", False), options.pop("check_heuristic", False)
     if compare and check:
         raise InputError(say("Either compare the algorithms or check the heuristic, not both."), "check_heuristic")
@@ -87,7 +99,7 @@ def run(problem: search.Problem, record: bool, settings: Settings) -> Report:
     if compare:
         options.pop("algorithm", None)
         rows = search.compare(problem, **options)
-        return Report({"algorithms": rows}, Working(COMPARE.label, answer=[comparison_table(rows)]))
+        return Report({"algorithms": rows}, explain_comparison(rows))
     result = search.solve(problem, record=record, **options)
     working = result.working or Working(KINDS[result.algorithm].title, answer=list(answer(problem, result)))
     return Report(result, working, at_limit=result.status == "limit")

@@ -40,7 +40,8 @@ class MapView(View):
             node = graph.add_node(name if len(name) <= LONGEST_NAME else name[:LONGEST_NAME] + "…", note)
             node.handle, node.note_handle = Handle("click", f"place {place}"), Handle("type", f"h {place}")
         for tail, head, cost in zip(*(column.tolist() for column in self.network.arcs()), strict=True):
-            graph.add_edge(tail, head, unscaled(cost)).handle = Handle("type", f"road {tail} {head}")
+            if self.network.directed or tail <= head:
+                graph.add_edge(tail, head, unscaled(cost)).handle = Handle("type", f"road {tail} {head}")
         graph.add_badge(route.source, "start", "S").handle = Handle("drag", f"start {route.source}")
         for goal in route.goals.listed:
             graph.add_badge(goal, "goal", "G").handle = Handle("drag", f"goal {goal}")

@@ -11,7 +11,6 @@ from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Text, say
 from tuiyan.files import Source, read_tables
 from tuiyan.files.source import PathOrSource
-from tuiyan.files.tables import WORKBOOK_MARKS
 from tuiyan.search.problems.grid import Cell, Grid
 from tuiyan.search.problems.maze import Maze
 
@@ -60,11 +59,11 @@ def read_layout(source: Source) -> Layout:
 
 
 def is_map(source: Source) -> bool:
-    return not source.data.startswith(WORKBOOK_MARKS) and bool(MAP_HEADER.match(source.text))
+    return not source.is_binary and bool(MAP_HEADER.match(source.text))
 
 
 def is_scenarios(source: Source) -> bool:
-    return not source.data.startswith(WORKBOOK_MARKS) and source.text.lstrip()[:8].lower().startswith("version")
+    return not source.is_binary and source.text.lstrip()[:8].lower().startswith("version")
 
 
 def read_scenarios(file: PathOrSource) -> list[Scenario]:
@@ -146,7 +145,7 @@ def _typed(source: Source) -> Layout:
 
 def _typed_rows(source: Source) -> list[tuple[int, list[str]]]:
     """Each row's cells: separated by commas, tabs or spaces, or else one a character."""
-    if source.data.startswith(WORKBOOK_MARKS):
+    if source.is_binary:
         sheet = read_tables(source)[0].rows
         width = max(len(cells) for _, cells in sheet)
         filled = dict(sheet)  # Empty cells are open, and so are whole empty rows.

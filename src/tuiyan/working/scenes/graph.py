@@ -16,7 +16,7 @@ MARGIN = 16
 class Graph(Scene):
     """`positions` has a row for each node that will be added. Without it, the graph lays itself out."""
 
-    least_scale = 0.45
+    least_scale = 0.5
 
     def __init__(
         self, title: Text, directed: bool, positions: np.ndarray | None = None, legend: Sequence[tuple[str, Text]] = ()
@@ -48,7 +48,9 @@ class Graph(Scene):
     def draw(self, language: Language) -> Drawing:
         sizes = np.array([_size(node, language) for node in self.nodes])
         centres = spread(
-            stress_layout(len(self.nodes), list(self.edges)) if self.positions is None else self.positions, sizes
+            stress_layout(len(self.nodes), list(self.edges)) if self.positions is None else self.positions,
+            sizes,
+            list(self.edges),
         )
         centres += MARGIN - (centres - sizes / 2).min(axis=0)
         drawing = Drawing(*((centres + sizes / 2).max(axis=0) + MARGIN).tolist())

@@ -31,16 +31,31 @@ def stress_layout(size: int, edges: list[tuple[int, int]]) -> np.ndarray:
     return points * np.where(points[0] > 0, -1, 1)
 
 
-def spread(points: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Scale the points to suit their number, then push apart the nodes that would crowd each other."""
+def spread(points: np.ndarray, sizes: np.ndarray, edges: list[tuple[int, int]]) -> np.ndarray:
+    """Scale the points to suit their number, then push apart the nodes that crowd each other or hide an edge."""
     points = points - points.min(axis=0)
     points = points * (math.sqrt(len(points)) * (sizes[:, 0].mean() + 80) / (points.max() or 1)) * STRETCH
     points[:, 1] += np.arange(len(points)) * 1e-3  # Nodes in one place need a direction in which to part.
-    room = (sizes[:, None] + sizes[None]) / 2 + (EDGE_ROOM + 6, EDGE_ROOM - 6)
-    for _ in range(200):
+    room = (sizes[:, None] + sizes[None]) / 2 + (EDGE_ROOM + 14, EDGE_ROOM - 4)
+    tails, heads = np.array(edges, int).reshape(-1, 2).T
+    for turn in range(200):
         apart = points[:, None] - points[None]
         closeness = (abs(apart) / room).max(axis=2) + np.eye(len(points))
-        if closeness.min() > 0.98:
+        # In a dense graph no place is clear of every edge, so that part gives up early.
+        dodge = _dodge(points, sizes, tails, heads) if turn < 25 else np.zeros_like(points)
+        if closeness.min() > 0.98 and abs(dodge).max() < 1:
             break
+        points += dodge
         points += (apart * (np.maximum(1 - closeness, 0) / closeness)[..., None]).sum(axis=1) * 0.3
     return points
+
+
+def _dodge(points: np.ndarray, sizes: np.ndarray, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """A move for each node, away from the edges that pass under it."""
+    along = points[heads] - points[tails]
+    lengths = np.maximum(np.hypot(*along.T), 1e-9)
+    normals = along[:, ::-1] * (-1, 1) / lengths[:, None]
+    offsets = points[:, None] - points[tails]
+    share, aside = (offsets * along).sum(axis=2) / lengths**2, (offsets * normals).sum(axis=2)
+    overlap = np.maximum(sizes @ abs(normals).T / 2 + 10 - abs(aside), 0) * (abs(share - 0.5) < 0.45)
+    return np.clip(np.copysign(overlap, aside) @ normals * 0.5, -12, 12)

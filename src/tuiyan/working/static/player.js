@@ -48,7 +48,7 @@ function reveal(pane, element, sideways = false) {
   const outer = pane.getBoundingClientRect();
   const inner = element.getBoundingClientRect();
   if (inner.top < outer.top + 30 || inner.bottom > outer.bottom)
-    pane.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
+    pane.scrollTop += Math.min((inner.top + inner.bottom - outer.top - outer.bottom) / 2, inner.top - outer.top - 30);
   if (sideways && (inner.left < outer.left || inner.right > outer.right))
     pane.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
 }
@@ -150,15 +150,13 @@ export class Player {
     part("speeds", "select", { onchange: () => (this.speed = this.speeds.selectedIndex) });
     this.speeds.append(...SPEEDS.map((speed, index) => make("option", { selected: index === this.speed }, `×${speed / 2}`)));
     root.classList.add("player");
-    const stack = () => root.classList.toggle("stacked", root.clientWidth < NARROW);
-    new ResizeObserver(() => requestAnimationFrame(stack)).observe(root);
-    stack();
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(root);
     root.append(
       make("header", {}, part("heading", "h2"), part("answer")),
       make("section", { class: "pictures" }, make("div", { class: "bar" }, part("tabs"), part("legend")), part("stage", "div", { tabindex: 0 })),
       make("section", { class: "source" }, part("file"), part("code", "pre", { tabindex: 0 })),
       make("section", { class: "narration" }, part("sentence", "p", { "aria-live": "polite" }), part("formulas")),
-      make("section", { class: "controls" }, this.buttons, this.scrubber, part("counter", "output"), this.speeds),
+      (this.controls = make("section", { class: "controls" }, this.buttons, this.scrubber, part("counter", "output"), this.speeds)),
       part("tables", "section", { tabindex: 0 }),
       part("conventions", "footer"),
     );
@@ -172,11 +170,16 @@ export class Player {
     return this.pictures[this.tab];
   }
 
+  fit() {
+    this.root.classList.toggle("stacked", this.root.clientWidth < NARROW);
+  }
+
   /** Show another working: by default at its end, solved. */
   load(working, step = Infinity) {
     this.working = working;
     const { words } = working;
     this.pause();
+    this.fit();
     for (const name of ["steps", "scenes", "tables"]) this.root.classList.toggle(`no-${name}`, !working[name].length);
     this.root.classList.toggle("no-code", !working.code);
     this.heading.textContent = working.title;

@@ -1,0 +1,66 @@
+// Pointer gestures on a picture become edits (lessons/lesson.py, Edit). What an edit means is up to the lesson.
+
+import { make } from "./player.js";
+
+const LEAST_MOVE = 6; // In the drawing's units.
+const DRAGS = ["drag", "draw"];
+const MOST_POINTS = 4000;
+
+/** `send(edit, isFirst)` gets the whole gesture so far, each time that it grows. */
+export function listenForGestures(stage, words, send) {
+  let drag = null;
+
+  const pointAt = (event) => {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(stage.querySelector("svg").getScreenCTM().inverse());
+    return [Math.round(x * 10) / 10, Math.round(y * 10) / 10];
+  };
+  const targetAt = (event) => {
+    const shape = document.elementFromPoint(event.clientX, event.clientY);
+    return stage.contains(shape) ? shape.dataset.target : undefined;
+  };
+
+  // A finger on something that can be dragged must not scroll the page.
+  stage.addEventListener("touchstart", (event) => DRAGS.includes(event.target.dataset.gesture) && event.preventDefault(), { passive: false });
+  stage.addEventListener("pointerdown", (event) => {
+    const { gesture, target } = event.target.dataset;
+    if (event.button || !event.isPrimary || !DRAGS.includes(gesture)) return;
+    event.preventDefault();
+    stage.setPointerCapture(event.pointerId); // The picture is replaced under the pointer as the drag goes on.
+    drag = { followsPoints: gesture === "draw", targets: [target], points: [pointAt(event)] };
+    send({ targets: [target], points: [...drag.points] }, true);
+  });
+  stage.addEventListener("pointermove", (event) => {
+    if (!drag || drag.points.length >= MOST_POINTS) return;
+    const [target, point, before] = [targetAt(event), pointAt(event), drag.points.at(-1)];
+    const isNewTarget = target && target !== drag.targets.at(-1);
+    if (!isNewTarget && !(drag.followsPoints && Math.hypot(point[0] - before[0], point[1] - before[1]) >= LEAST_MOVE)) return;
+    if (isNewTarget) drag.targets.push(target);
+    drag.points.push(point);
+    send({ targets: [...drag.targets], points: [...drag.points] }, false);
+  });
+  for (const ending of ["pointerup", "pointercancel"]) stage.addEventListener(ending, () => (drag = null));
+
+  stage.addEventListener("click", (event) => {
+    const { gesture, target } = event.target.dataset;
+    if (gesture === "click") send({ targets: [target], points: [pointAt(event)] }, true);
+    if (gesture === "type") askForValue(event.target, words, (value) => send({ targets: [target], value }, true));
+  });
+}
+
+function askForValue(shape, words, accept) {
+  const old = shape.textContent.split("=").at(-1);
+  const input = make("input", { class: "inline-value", value: old, "aria-label": words.newValue, inputmode: "decimal" });
+  const box = shape.getBoundingClientRect();
+  Object.assign(input.style, { left: `${box.left + box.width / 2 + scrollX}px`, top: `${box.top + box.height / 2 + scrollY}px` });
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") input.value = old;
+    if (event.key === "Escape" || event.key === "Enter") input.blur();
+  });
+  input.addEventListener("blur", () => {
+    input.remove();
+    if (input.value.trim() && input.value !== old) accept(input.value);
+  });
+  document.body.append(input);
+  input.focus();
+  input.select();
+}

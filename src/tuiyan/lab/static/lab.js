@@ -1,0 +1,76 @@
+// The frame of the lab: which page is open, in which language and theme.
+
+import { readAddress, spellAddress } from "./address.js";
+import { ask } from "./client.js";
+import { LessonPage } from "./lesson.js";
+import { listenToKeys, make, parse } from "./player.js";
+
+const LANGUAGES = { en: "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文" };
+const root = document.documentElement;
+let course = null;
+let page = null;
+
+function homePage() {
+  const card = (lesson) => {
+    const picture = make("div", { class: "thumbnail", "aria-hidden": "true" });
+    ask(`picture/${lesson.id}`, { language: course.language }).then(({ svg }) => picture.append(parse(svg)), () => {});
+    const href = spellAddress({ lesson: lesson.id, view: { lang: course.language } });
+    return make("a", { class: "card", href }, picture, make("h3", {}, lesson.title), make("p", {}, lesson.summary));
+  };
+  const chapter = ({ title, lessons }, index) => make("section", {}, make("h2", {}, make("span", {}, `${index + 1}`), title), make("div", { class: "cards" }, lessons.map(card)));
+  return make("main", { class: "home" }, make("h1", {}, course.words.tagline), course.chapters.map(chapter));
+}
+
+function topBar() {
+  const { words, language } = course;
+  const switchLanguage = (event) => {
+    const state = page?.address() ?? { view: {} };
+    const isUntouched = page && JSON.stringify(page.settings) === JSON.stringify(page.lesson.example);
+    localStorage.language = state.view.lang = event.target.value;
+    history.replaceState(null, "", spellAddress(state));
+    navigate(isUntouched).then(() => document.querySelector(".language").focus());
+  };
+  const switchTheme = () => (localStorage.theme = root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark");
+  const options = Object.entries(LANGUAGES).map(([value, name]) => make("option", { value, selected: value === language }, name));
+  return make(
+    "nav",
+    {},
+    make("a", { class: "brand", href: spellAddress({ view: { lang: language } }), title: words.course }, make("img", { src: "icon.svg", alt: "" }), "tuiyan 推演"),
+    make(page ? "h1" : "span", { class: "place" }, page?.lesson.title),
+    page?.tools,
+    make("select", { class: "language", "aria-label": words.language, onchange: switchLanguage }, options),
+    make("button", { type: "button", class: "theme", title: words.theme, "aria-label": words.theme, onclick: switchTheme }, "◐"),
+  );
+}
+
+/** `toExample`: take the example in the new language, in place of the settings in the address. */
+async function navigate(toExample = false) {
+  const language = [readAddress().view.lang, course?.language, localStorage.language].find((each) => Object.hasOwn(LANGUAGES, each)) ?? "";
+  const isSameLanguage = course?.language === language;
+  if (!isSameLanguage) course = await ask("course", { language }).catch(() => course);
+  const address = readAddress();
+  const lesson = course.chapters.flatMap((chapter) => chapter.lessons).find((each) => each.id === address.lesson);
+  if (!lesson || lesson !== page?.lesson) {
+    page?.close();
+    page = lesson ? new LessonPage(course, lesson) : null;
+    root.lang = course.language;
+    document.title = `${lesson ? `${lesson.title} · ` : ""}tuiyan 推演`;
+    document.body.replaceChildren(topBar(), page?.element ?? homePage());
+    if (isSameLanguage) scrollTo(0, 0);
+  }
+  page?.open(toExample ? { ...address, settings: null } : address);
+}
+
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+listenToKeys(() => page?.leader);
+addEventListener("popstate", () => navigate());
+addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
+});
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  page?.form.drop(event.dataTransfer.files[0], event.target);
+});
+navigate();
