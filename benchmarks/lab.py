@@ -54,8 +54,8 @@ def lab():
             server.terminate()
 
 
-def maze(rows, columns, algorithm):
-    cells = np.where(np.random.default_rng(2).random((rows, columns)) < 0.15, "#", ".")
+def maze(rows, columns, algorithm, walls=0.15):
+    cells = np.where(np.random.default_rng(2).random((rows, columns)) < walls, "#", ".")
     cells[:2, :2] = cells[-2:, -2:] = "."
     cells[0, 0], cells[-1, -1] = "S", "G"
     return "search/maze?" + urlencode({"file": "\n".join(map("".join, cells)), "algorithm": algorithm})
@@ -88,7 +88,7 @@ def scrubbing():
     """time between frames while scrubbing a long run (17 ms is the screen's own rate)"""
     with lab() as visit:
         began = time.perf_counter()
-        page = visit(maze(78, 78, "breadth-first"))
+        page = visit(maze(76, 76, "breadth-first", walls=0.13))
         last = int(page.locator(".scrubber").first.get_attribute("max"))
         print(f"{last + 1:,} steps, opened in {time.perf_counter() - began:.1f} s")
         print("end to end in 3 s:", spread(page.evaluate(FRAME_TIMES, np.linspace(last, 0, 180).astype(int).tolist())))

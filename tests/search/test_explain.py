@@ -63,5 +63,5 @@ def test_a_long_run_keeps_its_start_its_end_and_the_right_answer():
     found = search.breadth_first(search.SlidingPuzzle("867/254/301"), record=True)
     told = [str(step.sentence) for step in found.working.steps]
     assert (found.cost, told[0], told[-1][:8]) == (31, "Put the start, 867/254/301, in OPEN.", "Move 31:")
-    assert len(told) < 20_100
+    assert len(told) < 25_100
     assert any(sentence.startswith("The search goes on") for sentence in told)

@@ -50,6 +50,27 @@ def test_a_place_with_no_estimate_beside_it_is_not_taken_for_a_title(write):
         search.read_heuristic(write("node,h\nLhasa,\nXining,1\n"), search.city_map("en"))
 
 
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("s,u,10\nu,v,1\nv,y,4\n", 3), ("u,v\nv,w\n", 2), ("u,v\na,b\n", 1), ("4 3\n1 2 1\n2 3 1\n3 4 9\n", 3)],
+)
+def test_roads_are_told_from_headers_and_counts(write, text, count):
+    assert len(roads(search.read_network(write(text), directed=True))) == count
+
+
+def test_a_node_may_be_called_h(write):
+    network = search.Network.from_edges([("A", "H"), ("H", "G")])
+    assert search.read_heuristic(write("A,2\nH,1\nG,0\n"), network) == {"A": 2, "H": 1, "G": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [("####\nS  #\n## #\n    \n#G##\n", 6), ("S#G\n # \n   \n", 6), ("S 1 1\n1 1 G\n", 3), ("S1G\n...\n", 4)],
+)
+def test_rows_of_spaces_and_grids_of_ones(write, text, cost):
+    assert search.solve(search.read_maze(write(text))).cost == cost
+
+
 def test_a_workbook_with_roads_estimates_and_a_margin(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Roads"], [], [None, "from", "to", "cost"], [None, 1, "B", 2.5], [None, "B", "C", 1]]:
@@ -79,6 +100,11 @@ def test_gzipped_dimacs_with_coordinates(write):
         ("A,B,1\nB,C,far\n", 'line 2: "far" is not a number'),
         ("A;B;1,234\n", "could mean 1234 or 1.234"),
         ("from,to,distance,time\nA,B,1,2\n", "--cost-column"),
+        ("起点,终点,票价,时间\nA,B,1,9\n", "--cost-column"),
+        ("起点,终点,车次\nA,B,1461\n", 'Is "车次" the cost'),
+        ("起点,终点,车程\nA,B,约1小时\n", 'Is "车程" the cost'),
+        ("from,to,price\nA,B,USD 1\n", "not a number"),
+        ("5 3\n1 2\n2 3\n4 5\n", "line 1: Is this a road"),
         ("p sp 2 5\na 1 2 3\n", "cut short"),
         ("p sp 2 2\na 1 2 3\na 2 x 1\n", "line 3"),
         ("\n\n", "empty"),
@@ -121,6 +147,7 @@ def test_a_number_is_the_cost_of_entering_a_cell(write):
         ("S..\n..\n..G\n", "line 2: This row has 2 cells"),
         ("S.?G\n", 'line 1: "\\?" is not a cell'),
         ("S.\nSG\n", "line 2: The maze has more than one start"),
+        ("####\nS  #\n\n#G##\n", "line 3: Is this empty line"),
         ("S..\n", "needs a start and a goal"),
         ("type octile\nheight 3\nwidth 2\nmap\n..\n..\n", "declares 3 rows"),
     ],

@@ -1,5 +1,6 @@
 """Endless problems and faulty ones."""
 
+import dataclasses
 import math
 import tracemalloc
 
@@ -28,7 +29,19 @@ class NativeEndless(Endless):
     pass
 
 
-@pytest.mark.parametrize("problem", [Endless(), NativeEndless()])
+@dataclasses.dataclass(frozen=True, slots=True)
+class Bulky:
+    cells: tuple
+
+
+class BulkyEndless(Endless):
+    start = Bulky((1,) * 100)
+
+    def result(self, state, action):
+        return Bulky((2 * state.cells[0] + action, *state.cells[1:]))
+
+
+@pytest.mark.parametrize("problem", [Endless(), NativeEndless(), BulkyEndless()])
 def test_an_endless_space_stops_within_its_memory_limit(problem):
     search.breadth_first(problem, node_limit=30_000)  # Compiling takes memory of its own.
     tracemalloc.start()
@@ -55,6 +68,25 @@ def test_a_bad_step_cost_names_its_state(cost):
     problem = type("Priced", (Endless,), {"cost": lambda self, state, action, child: cost if state == 3 else 1})()
     with pytest.raises(InputError, match='in state "3"'):
         search.uniform_cost(problem)
+
+
+@pytest.mark.parametrize("limit", [{"time_limit": 0.02}, {"memory_limit": 1}])
+def test_checking_a_heuristic_obeys_limits(limit):
+    report = search.check_heuristic(Endless(), {1: 0}, state_limit=10**9, **limit)
+    assert (report.admissible, report.consistent) == (None, None)
+
+
+def test_overflow_in_a_native_problem_is_named():
+    @native
+    class Digits(Endless):
+        def result(self, state, action):
+            return state * 1_000_003 + action
+
+        def is_goal(self, state):
+            return state < 0
+
+    with pytest.raises(InputError, match="overflow"):
+        search.breadth_first(Digits(), engine="compiled")
 
 
 def test_a_bad_estimate_names_its_state():

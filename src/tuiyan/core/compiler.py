@@ -57,6 +57,7 @@ def _with_compiled_helpers(function: FunctionType) -> FunctionType:
     """A copy of `function` in which each helper that it calls is a compiled one."""
     used = {name: function.__globals__[name] for name in names_used(function) if name in function.__globals__}
     scope = function.__globals__ | {name: _compiled_twin(value) for name, value in used.items()}
+    scope["__name__"] = __name__  # Loading cached code imports this module, which the user's may not allow.
     cells = tuple(CellType(_compiled_twin(cell.cell_contents)) for cell in function.__closure__ or ())
     twin = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
     twin.__qualname__ = function.__qualname__

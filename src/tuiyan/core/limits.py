@@ -47,13 +47,17 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def deep_size(value: Any, depth: int = 4) -> int:
-    """Roughly the bytes that a Python state holds on to."""
-    if isinstance(value, int) and -5 <= value <= 256:
-        return 0  # Python shares these.
-    size = sys.getsizeof(value)
-    if depth and isinstance(value, tuple | frozenset | list | set):
-        return size + sum(deep_size(item, depth - 1) for item in value)
-    if depth and hasattr(value, "__dict__"):
-        return size + deep_size(tuple(vars(value).values()), depth - 1)
-    return size
+def own_size(value: Any, other: Any) -> int:
+    """The bytes that a Python value holds on to, apart from what it shares with another."""
+    shared = _parts(other)
+    return sum(sys.getsizeof(part) for key, part in _parts(value).items() if key not in shared)
+
+
+def _parts(value: Any, depth: int = 6) -> dict[int, Any]:
+    found: dict[int, Any] = {}
+    level = [value]
+    for _ in range(depth):
+        fresh = {id(part): part for part in level if id(part) not in found and not callable(part)}
+        found |= fresh
+        level = gc.get_referents(*fresh.values())
+    return found

@@ -17,7 +17,7 @@ from typing import Any
 
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Listing, Text, listing, say
-from tuiyan.files.numbers import NumberError, read_numbers
+from tuiyan.files.numbers import NumberError, is_number, read_numbers
 from tuiyan.files.source import MOST_BYTES, Source
 
 Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
@@ -41,9 +41,17 @@ class Table:
         for index, (_, cells) in enumerate(self.rows[:HEADER_WITHIN_ROWS]):
             names = [column_name(cell) for cell in cells]
             found = {role: [c for c, name in enumerate(names) if name in known] for role, known in spellings.items()}
-            if all(found[role] for role in required):
+            if all(found[role] for role in required) and not self._is_data(index):
                 return index, found
         return None
+
+    def _is_data(self, index: int) -> bool:
+        """Nodes may be called U, V or H, as columns are. Such a row has a number, or names that other rows have."""
+        cells = self.rows[index][1]
+        others = [row for _, row in self.rows[:index] + self.rows[index + 1 : index + 200] if row != cells]
+        return any(map(is_number, cells)) or any(
+            cell and cell in row for row in others if len(row) > 1 for cell in cells
+        )
 
     def column(self, rows: list[Row], column: int, what: Text) -> list[str]:
         """A column in which no cell may be empty."""

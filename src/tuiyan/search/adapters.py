@@ -1,20 +1,24 @@
 """Checking a user's problem, and giving any problem another heuristic."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Listing, Text, say
-from tuiyan.search.problem import Action, Problem, State, Successor
+from tuiyan.search.problem import Action, Heuristic, Problem, State, Successor
 
 
-def adapted(problem: Problem, heuristic: Callable[[State], float] | None) -> Problem:
+def adapted(problem: Problem, heuristic: Heuristic | None) -> Problem:
     """The problem as the solvers will use it, or an error that says what it lacks."""
     if not isinstance(problem, Problem):
         raise InputError(say("Expected an instance of search.Problem, not {value}.", value=quoted(problem)))
     if not type(problem).__module__.startswith("tuiyan."):
         _check(problem)
+    if isinstance(heuristic, Mapping):
+        return WithHeuristic(problem, lambda state: heuristic.get(state, 0))
+    if heuristic is not None and not callable(heuristic):
+        raise InputError(say("heuristic must be a function of the state, or a dict."), "heuristic")
     return WithHeuristic(problem, heuristic) if heuristic else problem
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from tuiyan.core.columns import bytes_held
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import say
-from tuiyan.core.limits import MEGABYTE, Pacer, deep_size
+from tuiyan.core.limits import MEGABYTE, Pacer, own_size
 from tuiyan.core.native import compiled, is_native, pack
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.algorithms import FAILED, PAUSED, deepening_search, frontier_search
@@ -220,7 +220,7 @@ class Run:
     def _bytes_in_use(self) -> int:
         held = bytes_held(self.frontier) + (0 if isinstance(self.nodes, DenseNodes) else bytes_held(self.nodes))
         if not self.is_compiled and (used := self.nodes.counts[USED]):
-            held += used * (BYTES_PER_INTERPRETED_NODE + deep_size(self.nodes.state(used - 1)))
+            held += used * (BYTES_PER_INTERPRETED_NODE + own_size(self.nodes.state(used - 1), self.nodes.state(0)))
         return held
 
     def _path(self, goal: int) -> Any:

@@ -46,4 +46,6 @@ def completeness(plan: Plan, traits: Traits) -> bool | None:
         return False
     if plan.algorithm in ("depth-first", "greedy"):
         return False if plan.mode == "tree" else traits.finite
+    if plan.mode == "tree" and plan.family in ("best-first", "cost-bound") and not traits.equal_costs:
+        return None  # A loop that costs nothing would hold it for ever.
     return True

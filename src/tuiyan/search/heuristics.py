@@ -1,18 +1,20 @@
 """Checking a heuristic against the true costs."""
 
 import math
-from collections.abc import Callable
+import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tuiyan.core.errors import whole_number
+from tuiyan.core.errors import in_range, whole_number
 from tuiyan.core.language import say
+from tuiyan.core.limits import MEGABYTE
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.adapters import adapted
 from tuiyan.search.engine import bad_estimate, costs_from_start
-from tuiyan.search.problem import Problem, Quality, State, has_heuristic
+from tuiyan.search.plan import MEMORY_LIMIT, TIME_LIMIT
+from tuiyan.search.problem import Heuristic, Problem, Quality, State, has_heuristic
 from tuiyan.search.problems.network import Network
 from tuiyan.search.problems.route import Route
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from tuiyan.working import Working
 
 STATE_LIMIT = 300_000
-ARCS_PER_STATE = 16  # On average, so that the limit on states is one on memory too.
+BYTES_PER_ARC = 300  # With its share of the states, and of the search for true costs.
 TOLERANCE = 1 + 1e-12  # Sums of floats differ in their last digits.
 
 
@@ -69,16 +71,20 @@ class Survey:
 
 def check_heuristic(
     problem: Problem,
-    heuristic: Callable[[State], float] | None = None,
+    heuristic: Heuristic | None = None,
     *,
     state_limit: int = STATE_LIMIT,
+    time_limit: float = TIME_LIMIT,
+    memory_limit: float = MEMORY_LIMIT,
     record: bool = False,
 ) -> HeuristicReport:
     """Is the heuristic admissible, and consistent? Checks every node of a Route, and for other
-    problems the states that the start leads to, nearest first, up to `state_limit`.
+    problems the states that the start leads to, nearest first, up to any of the limits.
     """
     problem = adapted(problem, heuristic).interpreted()
-    survey = _survey(problem, whole_number("state_limit", state_limit, 1))
+    most_arcs = in_range("memory_limit", memory_limit, 1) * MEGABYTE / BYTES_PER_ARC
+    deadline = time.perf_counter() + in_range("time_limit", time_limit)
+    survey = _survey(problem, whole_number("state_limit", state_limit, 1), most_arcs, deadline)
     overestimate, inconsistency = _worst_overestimate(problem, survey), _worst_inconsistency(problem, survey)
     unrefuted = True if survey.is_whole else None
     admissible = False if overestimate else unrefuted
@@ -120,7 +126,7 @@ def _worst_inconsistency(problem: Problem, survey: Survey) -> Inconsistency | No
     return Inconsistency(problem.decode(survey.states[tail]), problem.decode(survey.states[head]), *numbers)
 
 
-def _survey(problem: Problem, state_limit: int) -> Survey:
+def _survey(problem: Problem, state_limit: int, most_arcs: float, deadline: float) -> Survey:
     route = getattr(problem, "inner", problem)
     if isinstance(route, Route):
         states: Any = range(route.network.size)
@@ -128,7 +134,7 @@ def _survey(problem: Problem, state_limit: int) -> Survey:
         is_whole = True
     else:
         with progress_bar():
-            states, (tails, heads, costs), is_whole = _explore(problem, state_limit)
+            states, (tails, heads, costs), is_whole = _explore(problem, state_limit, most_arcs, deadline)
     h = np.array([problem.heuristic(state) for state in states], float)
     if not (h >= 0).all():
         raise bad_estimate(problem, states[np.argmin(h >= 0)])
@@ -136,11 +142,13 @@ def _survey(problem: Problem, state_limit: int) -> Survey:
     return Survey(states, tails, heads, costs, h, _costs_to(goals, len(h), tails, heads, costs), is_whole)
 
 
-def _explore(problem: Problem, state_limit: int) -> tuple[list[State], tuple[Any, ...], bool]:
+def _explore(
+    problem: Problem, state_limit: int, most_arcs: float, deadline: float
+) -> tuple[list[State], tuple[Any, ...], bool]:
     states, number_of, is_whole = [problem.initial()], {problem.initial(): 0}, True
     arcs: list[tuple[int, int, float]] = []
     for tail, state in enumerate(states):
-        if len(arcs) > ARCS_PER_STATE * state_limit:
+        if len(arcs) > most_arcs or time.perf_counter() > deadline:
             is_whole = False
             break
         if tail % 512 == 511:

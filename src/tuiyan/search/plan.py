@@ -1,14 +1,13 @@
 """The algorithms by name, their conventions, and the checking of a caller's options."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypedDict, get_args
 
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import Text, say
 from tuiyan.core.native import Engine
-from tuiyan.search.problem import State, Ties, Traits
+from tuiyan.search.problem import Heuristic, Ties, Traits
 
 Algorithm = Literal[
     "breadth-first",
@@ -54,7 +53,7 @@ KINDS: dict[Algorithm, Kind] = {
 class Options(TypedDict, total=False):
     """What every solver accepts. `docs/search.md` gives the defaults."""
 
-    heuristic: Callable[[State], float] | None  # In place of the problem's own.
+    heuristic: Heuristic | None  # In place of the problem's own.
     mode: Mode | None  # Which repeated states are dropped: all, those on the same path, or none.
     ties: Ties | None
     goal_test: GoalTest

@@ -1,14 +1,16 @@
 """What a search problem is."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tuiyan.core.language import Listing, Text
+from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.language import Listing, Text, say
 
 State = Any  # Anything hashable. For a @native problem: an integer or a tuple of integers.
 Action = Any
 Successor = tuple[Action, State, float]
+Heuristic = Callable[[State], float] | Mapping[State, float]
 Ties = Literal["low-h", "oldest", "newest", "name"]
 Quality = Literal["consistent", "admissible", "inadmissible", "checkable", "unknown"]
 
@@ -100,7 +102,14 @@ class Problem:
     def steps(self, path: Sequence[State]) -> Iterator[Successor]:
         """The cheapest step from each state of a path to the next."""
         for place in range(len(path) - 1):
-            options = (step for step in self.successors(path[place]) if step[1] == path[place + 1])
+            options = [step for step in self.successors(path[place]) if step[1] == path[place + 1]]
+            if not options:
+                message = say(
+                    "From {state}, the path cannot be taken again. Did a compiled integer overflow 64 bits, "
+                    "or do the actions change from call to call?",
+                    state=quoted(self.label(path[place])),
+                )
+                raise InputError(message)
             yield min(options, key=lambda step: step[2])
 
     def path_cost(self, path: Any) -> float:

@@ -9,7 +9,7 @@ from tuiyan.search.rules import CURRENT, Bound
 from tuiyan.working.source import reported_line
 
 EventKind = Literal["started", "selected", "found", "stopped", "queued", "skipped", "looped", "cut"]
-MOST_EVENTS = 20_000
+MOST_EVENTS = 25_000
 
 
 class Event(NamedTuple):

@@ -4,10 +4,11 @@ const VIEW = "_";
 const RIVAL = "vs.";
 const QUIET = 120; // Milliseconds. Browsers refuse an address that changes at every frame.
 let timer;
+let unwritten = null;
 
 /** `settings` is null for a bare address, and `rival` is null unless two run side by side. */
 export function readAddress() {
-  clearTimeout(timer);
+  unwritten = null;
   const [, lesson, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   const entries = [...new URLSearchParams(query)];
   const having = (prefix) => Object.fromEntries(entries.filter(([key]) => key.startsWith(prefix)).map(([key, value]) => [key.slice(prefix.length), value]));
@@ -27,6 +28,16 @@ export function spellAddress({ lesson = "", view = {}, settings, rival }) {
 export function writeAddress(state, isNew = false) {
   clearTimeout(timer);
   const address = spellAddress(state);
-  if (isNew && address !== location.hash) history.pushState(null, "", address);
-  else timer = setTimeout(() => history.replaceState(null, "", address), QUIET);
+  if (isNew) {
+    flush();
+    if (address !== location.hash) history.pushState(null, "", address);
+  } else {
+    unwritten = address;
+    timer = setTimeout(flush, QUIET);
+  }
+}
+
+function flush() {
+  if (unwritten) history.replaceState(null, "", unwritten);
+  unwritten = null;
 }

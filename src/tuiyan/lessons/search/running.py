@@ -11,6 +11,7 @@ from tuiyan.lessons.lesson import Report
 from tuiyan.search.comparison import explain_comparison
 from tuiyan.search.explain.answers import answer
 from tuiyan.search.explain.checks import verdicts
+from tuiyan.search.heuristics import STATE_LIMIT
 from tuiyan.search.plan import KINDS, MEMORY_LIMIT, TIME_LIMIT, Algorithm, GoalTest, Mode
 from tuiyan.search.problem import Ties
 from tuiyan.working import Working
@@ -94,8 +95,12 @@ def run(problem: search.Problem, record: bool, settings: Settings) -> Report:
     if compare and check:
         raise InputError(say("Either compare the algorithms or check the heuristic, not both."), "check_heuristic")
     if check:
-        found = search.check_heuristic(problem, record=record)
-        return Report(found, found.working or Working(CHECK.label, answer=list(verdicts(found))))
+        limits = {name: options[name] for name in ("time_limit", "memory_limit") if name in options}
+        found = search.check_heuristic(
+            problem, state_limit=options.get("node_limit", STATE_LIMIT), record=record, **limits
+        )
+        working = found.working or Working(CHECK.label, answer=list(verdicts(found)))
+        return Report(found, working, at_limit=found.admissible is None)
     if compare:
         options.pop("algorithm", None)
         rows = search.compare(problem, **options)

@@ -128,7 +128,7 @@ def _typed(source: Source) -> Layout:
                 ),
             )
     walls, costs = np.isin(cells, list(WALLS)), None
-    if set(numbers.values()) <= {0, 1} and (0 in numbers.values() or not walls.any()):
+    if set(numbers.values()) <= {0, 1} and (0 in numbers.values() or (not walls.any() and set(kinds) & set(OPEN))):
         walls |= np.isin(cells, [kind for kind, value in numbers.items() if value == 1])  # A 0/1 matrix.
     elif 0 in numbers.values():
         zero = next(kind for kind, value in numbers.items() if value == 0)
@@ -166,7 +166,16 @@ def _typed_rows(source: Source) -> list[tuple[int, list[str]]]:
         return [(number, list(line.strip())) for number, line in lines]
     margin = min(len(line) - len(line.lstrip()) for _, line in lines)
     width = max(len(line.rstrip()) for _, line in lines)
-    return [(number, list(line.rstrip().ljust(width)[margin:])) for number, line in lines]
+    # Here a row of spaces is a row of paths. Outside the drawn rows, that is clear only at full width.
+    inside = range(lines[0][0], lines[-1][0])
+    rows = [
+        (n, line)
+        for n, line in enumerate(text.split("\n"), 1)
+        if line.strip() or len(line) >= width or (line and n in inside)
+    ]
+    if (gap := min(set(inside) - {n for n, _ in rows}, default=None)) and len(rows) != (len(inside) + 2) // 2:
+        raise source.error(say("Is this empty line a row of paths? Write . for each path."), gap)
+    return [(number, list(line.rstrip().ljust(width)[margin:])) for number, line in rows]
 
 
 def spell_layout(layout: Layout) -> str:

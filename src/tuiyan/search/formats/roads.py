@@ -30,8 +30,8 @@ HEADINGS = {
         "to": "to target dst dest destination end head v node2 city2 tocity tonode endnode cityb "
         "终点 終點 迄點 到达 到達 到达地 目的地 到达城市 到達城市 目标 目標 目标城市 "
         "终点城市 終點城市 城市2 城市b 节点2 節點2 到",
-        "cost": "cost weight distance dist length km miles time minutes distancekm w "
-        "代价 代價 成本 权重 權重 权值 權值 距离 距離 里程 路程 长度 長度 公里 费用 費用 时间 時間",
+        "cost": "cost weight distance dist length km miles time minutes hours price fare distancekm w "
+        "代价 代價 成本 权重 權重 权值 權值 距离 距離 里程 路程 长度 長度 公里 费用 費用 时间 時間 票价 票價",
         "place": "node city name place state vertex id 节点 節點 结点 城市 名称 名稱 地点 地點 状态 狀態",
         "h": "h heuristic estimate 启发值 啟發值 启发 啟發 估计 估計 估计值 估計值 估价 直线距离 直線距離 h值",
         "x": "x 横坐标 橫座標",
@@ -40,6 +40,7 @@ HEADINGS = {
         "latitude": "lat latitude 纬度 緯度",
     }.items()
 }
+PLAIN_COST = {"cost", "weight", "代价", "代價", "成本", "权重", "權重", "权值", "權值"}  # These have no rival.
 MOST_NOTES = 30
 PLACE, COST = say("A place's name"), say("The cost")
 
@@ -92,7 +93,7 @@ def _edges(table: Table, cost_column: str | None) -> tuple[list[str], list[str],
     elif cost_column:
         raise table.error(say("There is no column {column}.", column=quoted(cost_column)))
     else:
-        rows = _without_heading(_without_notes(table.rows), names=2)
+        rows = _without_counts(table, _without_heading(_without_notes(table.rows), names=2))
         width = max((len(cells) for _, cells in rows), default=0)
         if width == 4 and _is_numbered(rows):
             tail, head, cost = 1, 2, 3
@@ -123,10 +124,15 @@ def _cost_column(
     else:
         others = [c for c in range(len(headings)) if c not in (found["from"][0], found["to"][0])]
         others = [c for c in others if column_name(headings[c]) not in ("", "id", "no", "序号", "序號", "编号", "編號")]
-        numeric = [
-            c for c in others if any(c < len(cells) and re.search(r"^\W*\d", cells[c]) for _, cells in rows[:50])
-        ]
-        columns = found["cost"] or numeric
+        filled = {c: [cells[c] for _, cells in rows[:50] if c < len(cells)] for c in others}
+        numeric = [c for c in others if any(map(is_number, filled[c]))]
+        named = [c for c in found["cost"] if column_name(headings[c]) in PLAIN_COST]
+        columns = named or sorted({*found["cost"], *numeric})
+        columns = columns or [c for c in others if re.search(r"\d", "".join(filled[c]))]
+        if len(columns) == 1 and not found["cost"]:
+            raise table.error(
+                say("Is {column} the cost? If so, say so with --cost-column.", column=quoted(headings[columns[0]]))
+            )
     if len(columns) > 1:
         names = listing(quoted(headings[column]) for column in columns)
         raise table.error(say("Any of {columns} could be the cost. Choose one with --cost-column.", columns=names))
@@ -205,6 +211,19 @@ def _without_heading(rows: list[Row], names: int) -> list[Row]:
     if len(rows) < 2 or len(first := rows[0][1]) <= names or any(map(is_number, first[names:])):
         return rows
     return rows if any(name in cells[:names] for _, cells in rows[1:] for name in first[:names]) else rows[1:]
+
+
+def _without_counts(table: Table, rows: list[Row]) -> list[Row]:
+    """Drop a first row that counts the nodes and the edges, as programming contests write them."""
+    first = rows[0][1] if len(rows) > 1 else []
+    if len(first) != 2 or not first[0].isdecimal() or first[1] != str(len(rows) - 1):
+        return rows
+    if len(rows[1][1]) > 2:
+        return rows[1:]
+    if all(cell.isdecimal() and float(cell) <= float(first[0]) for _, cells in rows[1:] for cell in cells):
+        message = say("Is this a road, or the numbers of nodes and edges? Remove it, or put a header from,to above it.")
+        raise table.error(message, rows[0][0])
+    return rows
 
 
 def _is_numbered(rows: list[Row]) -> bool:

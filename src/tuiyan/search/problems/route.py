@@ -73,6 +73,8 @@ class Route(Problem):
         cls, graph: Any, start: Name, goal: Any, *, weight: str = "weight", heuristic: Mapping[Any, float] | None = None
     ) -> "Route":
         """From any kind of NetworkX graph. An edge without the `weight` attribute costs 1."""
+        if weight != "weight" and graph.edges and not any(weight in data for *_, data in graph.edges(data=True)):
+            raise InputError(say("No edge has the attribute {name}.", name=quoted(weight)), "weight")
         network = Network.from_edges(graph.edges(data=weight, default=1), graph.is_directed(), places=graph.nodes)
         return cls(network, start, goal, heuristic)
 

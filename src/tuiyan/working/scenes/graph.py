@@ -1,5 +1,6 @@
 """Named nodes joined by labelled edges."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from tuiyan.working.scenes.drawing import FONT, SMALL_FONT, Drawing, Point, Scen
 from tuiyan.working.scenes.layout import spread, stress_layout
 from tuiyan.working.timeline import Item, Track
 
-MARGIN = 16
+MARGIN, LABEL_ROOM = 16, 30
 
 
 class Graph(Scene):
@@ -54,7 +55,10 @@ class Graph(Scene):
         )
         centres += MARGIN - (centres - sizes / 2).min(axis=0)
         drawing = Drawing(*((centres + sizes / 2).max(axis=0) + MARGIN).tolist())
-        labels = [self._draw_edge(drawing, *key, centres, sizes) for key in self.edges]
+        labels: list[Point] = []
+        for key in self.edges:
+            spots = self._draw_edge(drawing, *key, centres, sizes)
+            labels.append(max(spots, key=lambda spot: min([LABEL_ROOM, *(math.dist(spot, other) for other in labels)])))
         for at, edge in zip(labels, self.edges.values(), strict=True):
             drawing.write("caption", at, SMALL_FONT + 1, edge.look, edge.text, edge.handle)
         for node, (x, y), (width, height) in zip(self.nodes, centres.tolist(), sizes.tolist(), strict=True):
@@ -68,13 +72,13 @@ class Graph(Scene):
             drawing.write("text", (x, y), SMALL_FONT + 1, badge.look, badge.text)
         return drawing
 
-    def _draw_edge(self, drawing: Drawing, tail: int, head: int, centres: np.ndarray, sizes: np.ndarray) -> Point:
-        """Returns where its label goes."""
+    def _draw_edge(self, drawing: Drawing, tail: int, head: int, centres: np.ndarray, sizes: np.ndarray) -> list[Point]:
+        """Returns where its label may go, best first."""
         look: Track = self.edges[tail, head].look
         if tail == head:
             x, y = (centres[tail] - (0, sizes[tail, 1] / 2)).tolist()
             drawing.shapes.append(Shape("line", (x - 8, y, x - 12, y - 12, x + 12, y - 12, x + 8, y), look))
-            return x + 24, y - 9
+            return [(x + 24, y - 9)]
         along = centres[head] - centres[tail]
         along /= np.hypot(*along)
         aside = np.array([-along[1], along[0]]) * (self.directed and (head, tail) in self.edges)
@@ -82,7 +86,7 @@ class Graph(Scene):
         start = centres[tail] + along * (reach[0] - 4) + 5 * aside
         end = centres[head] - along * (reach[1] + (2 if self.directed else -4)) + 5 * aside
         drawing.shapes.append(Shape("line", arrow(tuple(start), tuple(end)) if self.directed else [*start, *end], look))
-        return tuple((start + end) / 2 + 9 * aside)
+        return [tuple((start + share * (end - start) + 9 * aside).tolist()) for share in (0.5, 0.3, 0.7)]
 
     def lines(self, language: Language) -> list[str]:
         names = [translate(node.text.at(), language) for node in self.nodes]
