@@ -31,6 +31,16 @@ def retype(page, target, value):
     page.keyboard.type(f"{value}\n")
 
 
+def drop(page, files):
+    make = """files => {
+        const data = new DataTransfer();
+        for (const [name, bytes] of files) data.items.add(new File([new Uint8Array(bytes)], name));
+        return data;
+    }"""
+    data = page.evaluate_handle(make, [[name, list(content)] for name, content in files.items()])
+    page.dispatch_event(".stage", "drop", {"dataTransfer": data})
+
+
 def answer(page):
     return expect(page.locator(".answer").first)
 
@@ -80,11 +90,38 @@ def test_editing_a_road_a_heuristic_and_the_start(page, visit):
     answer(page).to_contain_text("Path: Fuzhou → Taipei.Cost 256")
     retype(page, "road 20 21", 300)
     answer(page).to_contain_text("Cost 300")
-    page.get_by_label("Algorithm").first.select_option("astar")
-    page.locator(".lesson[aria-busy=false]").wait_for()
     page.locator(".stage text", has_text="h=255").click()
+    page.keyboard.type("-3\n")
+    expect(page.locator(".inline-value .error")).to_contain_text("negative")
+    expect(page.locator(".inline-value input")).to_have_value("-3")
     page.keyboard.type("999\n")
     answer(page).to_contain_text("The heuristic overestimates")
+    drag(page, "goal 21", "place 19")
+    answer(page).to_contain_text("Fuzhou → Guangzhou.Cost 693, in 1 step. It is optimal.")
+    page.locator("[data-field=file] [type=file]").set_input_files(
+        {"name": "own.csv", "mimeType": "text/csv", "buffer": b"Fuzhou,X,1\nX,Guangzhou,1\n"}
+    )
+    answer(page).to_contain_text("Fuzhou → X → Guangzhou")
+
+
+def test_a_map_and_its_scenarios_dropped_together(page, visit):
+    visit("search/maze")
+    files = {"a.map": "type octile\nheight 1\nwidth 2\nmap\n..\n", "a.map.scen": "version 1\n0 a.map 2 1 0 0 1 0 1\n"}
+    drop(page, {name: text.encode() for name, text in files.items()})
+    answer(page).to_contain_text("Solved 1 of 1 scenarios")
+
+
+def test_typing_survives_a_quick_click_and_keys_play_after_a_drag(page, visit):
+    visit("search/maze")
+    page.locator("textarea[name=file]").fill("S...\n...G")
+    page.get_by_role("button", name="Side by side").click()
+    answer(page).to_contain_text("Cost 4,")
+    page.locator("textarea[name=file]").click()
+    drag(page, "cell 0 3")
+    expect(page.locator("textarea[name=file]")).to_have_value("S..#\n...G")
+    page.locator(".lesson[aria-busy=false]").wait_for()
+    page.keyboard.press("Home")
+    expect(page.locator(".sentence").first).to_contain_text("Put the start")
 
 
 def test_sliding_a_tile(page, visit):
@@ -96,13 +133,7 @@ def test_sliding_a_tile(page, visit):
 
 def test_a_dropped_gbk_file_and_an_error_beside_its_field(page, visit):
     visit("search/route")
-    content = list("起点,终点,距离\n北京,<script>,1\n<script>,济南,2\n".encode("gbk"))
-    make = """bytes => {
-        const data = new DataTransfer();
-        data.items.add(new File([new Uint8Array(bytes)], "路.csv"));
-        return data;
-    }"""
-    page.dispatch_event(".stage", "drop", {"dataTransfer": page.evaluate_handle(make, content)})
+    drop(page, {"路.csv": "起点,终点,距离\n北京,<script>,1\n<script>,济南,2\n".encode("gbk")})
     expect(page.locator("[data-field=start] .error")).to_contain_text('no place called "Urumqi"')
     page.get_by_label("From").fill("北京")
     page.get_by_label("To", exact=True).fill("济男")
@@ -131,7 +162,7 @@ def test_two_algorithms_step_together(page, visit):
     visit("search/maze")
     page.get_by_role("button", name="Side by side").click()
     expect(page.locator(".heading")).to_have_text(["A* search", "Uniform-cost search"])
-    page.locator(".rival").get_by_label("Algorithm").select_option("breadth-first")
+    page.locator(".rival [name=algorithm]").select_option("breadth-first")
     expect(page.locator(".heading")).to_have_text(["A* search", "Breadth-first search"])
     page.locator(".shared-controls .scrubber").fill("1")
     expect(page.locator(".sentence")).to_have_text([re.compile("its f = 12"), re.compile("front of OPEN")])
@@ -155,12 +186,12 @@ def test_downloads(page, visit):
 
 
 def test_long_work_shows_partial_results_and_can_be_cancelled(page, visit):
-    visit("search/puzzle?tiles=867/254/301&mode=tree&engine=python&time_limit=2")
-    page.get_by_label("Compare all algorithms").check()
+    visit("search/puzzle?tiles=867/254/301&mode=tree&engine=python&time_limit=1")
+    page.get_by_label("Compare all algorithms").first.check()
     expect(page.locator(".answer td").first).to_have_text("Breadth-first search")
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator(".status")).to_contain_text("Cancelled")
-    page.get_by_label("Compare all algorithms").uncheck()
+    page.get_by_label("Compare all algorithms").first.uncheck()
     answer(page).to_contain_text("A* search:")
 
 

@@ -122,3 +122,47 @@ def divide(_: Any, number: Any, divisor: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, parts)
 
     return types.UniTuple(types.int64, 2)(types.int64, types.int64), generate
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def shifted(_: Any, bits: Any, places: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, places = arguments
+        is_left = builder.icmp_signed(">=", places, WORD(0))
+        return builder.select(is_left, builder.shl(bits, places), builder.lshr(bits, builder.neg(places)))
+
+    return types.int64(types.int64, types.int64), generate
+
+
+def _on_stack(context: Any, builder: Any, numbers: Any, index: Any) -> tuple[Any, Any]:
+    """The addresses of a copy of a tuple, and of one item in it."""
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, WORD(numbers.type.count))
+    copy = cgutils.alloca_once_value(builder, numbers)
+    return copy, builder.gep(copy, [WORD(0), index], inbounds=True)
+
+
+@intrinsic
+def item(_: Any, numbers: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_on_stack(context, builder, *arguments)[1])
+
+    return numbers.dtype(numbers, types.int64), generate
+
+
+@intrinsic
+def replaced(_: Any, numbers: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        copy, place = _on_stack(context, builder, *arguments[:2])
+        builder.store(arguments[2], place)
+        return builder.load(copy)
+
+    return numbers(numbers, types.int64, numbers.dtype), generate

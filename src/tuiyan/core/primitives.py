@@ -37,3 +37,23 @@ def scramble(state: Any) -> int:
 def divide(number: int, divisor: int) -> tuple[int, int]:
     """`divmod` for numbers from 0 to 2³² − 1, which needs no correction for signs."""
     return divmod(number, divisor)
+
+
+def count_bits(bits: int) -> int:
+    """The set bits of a 64-bit word."""
+    return (bits & (2**64 - 1)).bit_count()
+
+
+def shifted(bits: int, places: int) -> int:
+    """A 64-bit word moved left, or right if `places` is negative. Zeros come in, and bit 63 is the sign."""
+    bits = bits << places if places >= 0 else (bits & (2**64 - 1)) >> -places
+    return (bits + 2**63) % 2**64 - 2**63
+
+
+def item(numbers: tuple[int, ...], index: int) -> int:
+    """`numbers[index]`, without the branches that Numba would make for it."""
+    return numbers[index]
+
+
+def replaced(numbers: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:
+    return (*numbers[:index], value, *numbers[index + 1 :])

@@ -93,5 +93,7 @@ def _field(field: Field, language: Language) -> dict[str, Any]:
         "default": "auto" if field.default is None and "auto" in field.choices else field.default,
         "optional": field.optional,
         "advanced": about.advanced,
+        "resets": about.resets,
+        "suffixes": about.suffixes,
         "perSide": about.per_side,
     }

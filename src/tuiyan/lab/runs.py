@@ -8,10 +8,10 @@ from typing import Any
 
 from tuiyan import lessons
 from tuiyan.core.errors import InputError, one_of
-from tuiyan.core.language import LANGUAGES, Language, say, translate
+from tuiyan.core.language import LANGUAGES, Language, say
 from tuiyan.lab import snippets
 from tuiyan.lab.jobs import Message
-from tuiyan.lab.settings import Settings, as_settings, field_at_fault, read_settings
+from tuiyan.lab.settings import Settings, as_settings, blame, read_settings
 from tuiyan.lab.uploads import Uploads
 from tuiyan.lessons.lesson import Edit, Lesson
 from tuiyan.working.model import Format
@@ -76,11 +76,7 @@ class Run:
                     "working": script(lesson.run(**values, record=True, language=language).working, language),
                 }
         except InputError as error:
-            yield {
-                "side": side,
-                "error": translate(error.message, language),
-                "field": field_at_fault(error, lesson, values),
-            }
+            yield {"side": side, **blame(error, lesson, values, language)}
 
     def _changes(self, values: dict[str, Any], edit: Edit) -> dict[str, str]:
         try:

@@ -3,11 +3,12 @@
 A file field `f` is up to three strings: `f` (its text), `f.name`, and `f.upload` (a digest, in place of text).
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from tuiyan.core.errors import InputError, in_range
-from tuiyan.core.language import Text
+from tuiyan.core.errors import InputError, in_range, quoted
+from tuiyan.core.language import Language, Text, translate
 from tuiyan.files import Source
 from tuiyan.lab.uploads import Uploads
 from tuiyan.lessons.lesson import Lesson, Typed
@@ -41,9 +42,13 @@ def as_settings(lesson: Lesson, typed: Typed) -> dict[str, str]:
     return settings
 
 
-def field_at_fault(error: InputError, lesson: Lesson, values: Mapping[str, Any]) -> str | None:
-    """The field that the error names, or else the one that holds the file that it names."""
-    if error.field in lesson.fields:
-        return error.field
+def blame(error: InputError, lesson: Lesson, values: Mapping[str, Any], language: Language) -> dict[str, str | None]:
+    """The message, with the form's labels for the command's flags, and the field to show it beside."""
+    message, mentioned = translate(error.message, language), None
+    for name, field in lesson.fields.items():
+        label = translate(quoted(translate(field.about.label, language)), language)
+        message, count = re.subn(rf"{field.flag}(?![\w-])", label, message, flags=re.ASCII)
+        mentioned = mentioned or (name if count else None)
     file = error.message.values.get("file") if isinstance(error.message, Text) else None
-    return next((name for name, value in values.items() if isinstance(value, Source) and value.name == file), None)
+    holder = next((name for name, value in values.items() if isinstance(value, Source) and value.name == file), None)
+    return {"error": message, "field": error.field if error.field in lesson.fields else mentioned or holder}

@@ -28,6 +28,8 @@ class About:
     positional: bool = False
     advanced: bool = False
     titles: Mapping[str, Text] = field(default_factory=dict)  # Of the choices.
+    resets: tuple[str, ...] = ()  # Fields that the lab clears when this one's file or choice is replaced.
+    suffixes: tuple[str, ...] = ()  # Of files that come here when several are dropped at once.
     per_side: bool = False  # When two run side by side in the lab, each has its own.
     lab_most: float | None = None  # For a limit on work: the most that the lab allows.
 

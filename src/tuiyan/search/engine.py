@@ -1,6 +1,5 @@
 """Running a plan: choose between interpreting and compiling, build the containers, and drive the loop in slices."""
 
-import collections
 import contextlib
 import math
 from collections.abc import Callable
@@ -9,11 +8,12 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from tuiyan.core.columns import bytes_held
+from tuiyan.core.columns import bytes_held, state_from, state_width
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import say
 from tuiyan.core.limits import MEGABYTE, Pacer, own_size
-from tuiyan.core.native import compiled, is_native, pack
+from tuiyan.core.loops import Allowance, Loop
+from tuiyan.core.native import compiled, is_native
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.algorithms import FAILED, PAUSED, deepening_search, frontier_search
 from tuiyan.search.buckets import Buckets
@@ -28,7 +28,6 @@ from tuiyan.search.nodes import (
     HashedNodes,
     NoRoomError,
     TreeNodes,
-    state_width,
     trace,
 )
 from tuiyan.search.plan import Plan, make_plan
@@ -41,15 +40,11 @@ from tuiyan.search.scouts import NoScout, RoadScout
 Ending = Literal["found", "exhausted", "depth", "nodes", "time", "memory"]
 T = TypeVar("T")
 
-# Loading compiled code takes about as long as interpreting this many expansions. Each kind of search
-# is interpreted until it has done that much in this process, and compiled from then on.
 INTERPRETED_EXPANSIONS = 25_000
 COMPILED_FROM_SIZE = 10_000
 BYTES_PER_INTERPRETED_NODE = 220  # Its entries in a dict and a heap, and their numbers.
 MOST_NODES = 2**30  # Nodes are numbered in 32 bits.
 
-_interpreted_so_far: collections.Counter[tuple] = collections.Counter()
-_loaded: set[tuple] = set()
 _SILENT = Silent()
 
 
@@ -72,15 +67,14 @@ def execute(problem: Problem, plan: Plan) -> Outcome:
         raise InputError(say("Only a @native problem can be compiled, and not with ties by name."), "engine")
     if plan.engine == "python" or not can_compile:
         return interpret(problem, plan, plan.node_limit)
-    kind = (type(problem), plan.family, plan.mode == "graph")
-    allowance = INTERPRETED_EXPANSIONS - _interpreted_so_far[kind]
+    allowance = Allowance((type(problem), plan.family, plan.mode == "graph"), INTERPRETED_EXPANSIONS)
     is_small = not problem.traits.hard and (problem.traits.size or 0) < COMPILED_FROM_SIZE
-    if plan.engine == "auto" and is_small and allowance > 0:
-        outcome = interpret(problem, plan, min(allowance, plan.node_limit))
-        _interpreted_so_far[kind] += outcome.expanded
+    if plan.engine == "auto" and is_small and allowance.left:
+        outcome = interpret(problem, plan, min(allowance.left, plan.node_limit))
+        allowance.spend(outcome.expanded)
         if outcome.ending != "nodes" or outcome.expanded == plan.node_limit:
             return outcome
-    _interpreted_so_far[kind] = INTERPRETED_EXPANSIONS
+    allowance.spend()
     return _with_enough_room(problem, lambda room: Run(problem, plan, True, room).finish(plan.node_limit))
 
 
@@ -106,14 +100,16 @@ class Run:
         self, problem: Problem, plan: Plan, is_compiled: bool, room: int, recorder: Recorder | None = None
     ) -> None:
         self.problem, self.plan, self.is_compiled = problem, plan, is_compiled
-        self.loop: Any = deepening_search if plan.family.endswith("bound") else frontier_search
+        function = deepening_search if plan.family.endswith("bound") else frontier_search
         self.rules = self._rules()
         self.nodes = self._nodes(room)
         self.frontier = self._frontier(room)
         self.meter = Meter(is_compiled)
-        self.recorder = recorder or _SILENT
+        self.loop = Loop(
+            function, is_compiled, problem, self.rules, self.frontier, self.nodes, self.meter, recorder or _SILENT
+        )
         if recorder:
-            recorder.watch(self.loop, self.rules, self.nodes)
+            recorder.watch(function, self.rules, self.nodes)
 
     def _rules(self) -> Any:
         plan = self.plan
@@ -152,7 +148,8 @@ class Run:
         return DenseNodes(size) if size else HashedNodes(start, room)
 
     def finish(self, node_limit: float) -> Outcome:
-        self._prepare()
+        with contextlib.suppress(BadNumberError):  # The first slice will meet it again.
+            self.loop.load()
         pacer = Pacer(first_slice=8192 if self.is_compiled else 8)
         try:
             result = self._slice(pacer, node_limit)
@@ -180,21 +177,11 @@ class Run:
             self.is_compiled,
         )
 
-    def _prepare(self) -> None:
-        self.arguments = [self.problem, self.rules, self.frontier, self.nodes, self.meter, self.recorder]
-        if self.is_compiled:
-            self.loop, self.arguments = compiled(self.loop), list(map(pack, self.arguments))
-            if (kinds := tuple(map(type, self.arguments))) not in _loaded:
-                # A slice of no work, so that compiling does not count against the time limit.
-                with progress_bar(), contextlib.suppress(BadNumberError):
-                    self.loop(*self.arguments)
-                _loaded.add(kinds)
-
     def _slice(self, pacer: Pacer, node_limit: float) -> int:
         counts = self.meter.counts
         before = int(counts[EXPANDED])
         counts[PAUSE_AT] = min(before + pacer.slice, node_limit)
-        result = self.loop(*self.arguments)
+        result = self.loop()
         pacer.finished(int(counts[EXPANDED]) - before)
         return result
 
@@ -212,8 +199,7 @@ class Run:
                 return "memory"
         for container in full:
             container.grow()
-            if self.is_compiled:
-                self.arguments[2 if container is self.frontier else 3] = pack(container)
+            self.loop.refresh(container)
         report(say("{title}: {count:,} nodes expanded", title=self.plan.title, count=expanded))
         return None
 
@@ -230,10 +216,10 @@ class Run:
             return path[::-1]
         start = self.problem.initial()
         rows = np.empty((4096, state_width(start)), np.int64)
-        while (length := compiled(trace)(self.arguments[3], goal, rows)) > len(rows):
+        while (length := compiled(trace)(self.loop.arguments[3], goal, rows)) > len(rows):
             rows = np.empty((length, rows.shape[1]), np.int64)
         rows = rows[length - 1 :: -1]
-        return [_like(start, iter(row)) for row in rows.tolist()] if isinstance(start, tuple) else rows[:, 0]
+        return [state_from(start, iter(row)) for row in rows.tolist()] if isinstance(start, tuple) else rows[:, 0]
 
     def _bad_number(self) -> InputError:
         """Find, by interpreting the last expansion again, which number the loop refused."""
@@ -253,13 +239,6 @@ class Run:
                     return InputError(message)
                 states.append(child)
         return bad_estimate(problem, next((s for s in states if not problem.heuristic(s) >= 0), state))
-
-
-def _like(example: Any, numbers: Any) -> Any:
-    """A state rebuilt from a row of integers."""
-    if not isinstance(example, tuple):
-        return type(example)(next(numbers))
-    return getattr(type(example), "_make", tuple)([_like(item, numbers) for item in example])
 
 
 def bad_estimate(problem: Problem, state: Any) -> InputError:

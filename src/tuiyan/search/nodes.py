@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiyan.core.columns import column, counters, extended
+from tuiyan.core.columns import column, counters, extended, state_rows
 from tuiyan.core.native import compiled, native, pack
 from tuiyan.core.primitives import read_row, scramble, unsigned, write_row
 from tuiyan.search.problem import State
@@ -103,7 +103,7 @@ class ListedNodes(Nodes):
         super().__init__(is_compiled, capacity)
         self.room = room
         self.like = start
-        self.states: Any = np.empty((capacity, state_width(start)), np.int64) if is_compiled else [None] * capacity
+        self.states = state_rows(is_compiled, capacity, start)
 
     def state(self, node: int) -> State:
         return read_row(self.states, node, self.like)
@@ -127,10 +127,6 @@ class ListedNodes(Nodes):
         capacity = 2 * len(self.g)
         for name in ("g", "parent", "status", "states"):
             setattr(self, name, extended(getattr(self, name), capacity))
-
-
-def state_width(state: State) -> int:
-    return sum(map(state_width, state)) if isinstance(state, tuple) else 1
 
 
 class DictNodes(ListedNodes):

@@ -1,6 +1,6 @@
 // Taking the work elsewhere: downloads, and the command and Python that do the same.
 
-import { run, save } from "./client.js";
+import { save } from "./client.js";
 import { make } from "./player.js";
 
 const SUFFIXES = { html: "html", svg: "svg", markdown: "md", latex: "tex" };
@@ -21,15 +21,8 @@ export function downloadMenu(page) {
   const download = async (format) => {
     menu.open = false;
     const name = `${page.lesson.id.replace("/", "-")}.${SUFFIXES[format]}`;
-    try {
-      if (format === "svg") return save(name, await currentPicture(page.players[0]));
-      for await (const message of run({ ...page.request(), download: format })) {
-        if (message.document) save(name, message.document);
-        if (message.error) page.fail(message);
-      }
-    } catch {
-      page.fail({ error: words.offline });
-    }
+    if (format === "svg") save(name, await currentPicture(page.players[0]));
+    else page.download(format, name);
   };
   const buttons = Object.keys(SUFFIXES).map((format) => make("button", { type: "button", "data-format": format, onclick: () => download(format) }, words[format]));
   const ontoggle = () => (buttons[1].disabled = !page.players[0].picture);

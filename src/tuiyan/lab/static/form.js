@@ -61,15 +61,30 @@ export class Form {
     const { name } = field;
     if (field.kind === "file" && control.value.length > this.course.limits.editable) return this.upload(name, new File([control.value], `${name}.txt`));
     const value = control.type === "checkbox" ? (control.checked === !!field.default ? "" : `${control.checked}`) : control.value;
+    if (control.matches("select, [type=checkbox]")) return this.replace(field, { [name]: value });
     this.settings = { ...this.settings, [name]: value, ...(field.kind === "file" && { [`${name}.upload`]: "" }) };
-    this.timer = setTimeout(() => this.changed(this.settings), control.matches("select, [type=checkbox]") ? 0 : TYPING_PAUSE);
+    this.timer = setTimeout(() => this.changed(this.settings), TYPING_PAUSE);
   }
 
-  /** A dropped file goes to the field that it fell on, or else to the first that takes one. */
-  drop(file, target) {
+  /** What belonged to the old file or choice goes with it. */
+  replace(field, changes) {
+    const old = this.settings[field.name] || this.settings[`${field.name}.upload`];
+    const stale = (key) => field.resets.includes(key.split(".")[0]) && (field.kind === "file" ? old : old !== "auto" && (old || field.default !== "auto"));
+    this.fill({ ...Object.fromEntries(Object.entries(this.settings).filter(([key]) => !stale(key))), ...changes });
+    this.changed(this.settings);
+  }
+
+  /** One file goes to the field that it fell on, or else to the first. Several go by their suffixes, then in order. */
+  async drop(files, target) {
     const rows = [...this.rows.values()].filter((row) => row.field.kind === "file");
-    const row = rows.find((each) => each.element.contains(target)) ?? rows[0];
-    if (row) this.upload(row.field.name, file);
+    const suits = (row, file) => row.field.suffixes.some((suffix) => file.name.toLowerCase().replace(/\.gz$/, "").endsWith(suffix));
+    const hit = files.length === 1 && rows.find((row) => row.element.contains(target));
+    const claimed = new Map(files.length > 1 ? rows.map((row) => [row, files.find((file) => suits(row, file))]) : []);
+    const rest = files.filter((file) => ![...claimed.values()].includes(file));
+    for (const row of hit ? [hit] : rows) {
+      const file = claimed.get(row) ?? rest.shift();
+      if (file) await this.upload(row.field.name, file);
+    }
   }
 
   async upload(name, file) {
@@ -83,8 +98,7 @@ export class Form {
   }
 
   setFile(field, { text = "", name = "", upload = "" }) {
-    this.fill({ ...this.settings, [field]: text, [`${field}.name`]: name, [`${field}.upload`]: upload });
-    this.changed(this.settings);
+    this.replace(this.rows.get(field).field, { [field]: text, [`${field}.name`]: name, [`${field}.upload`]: upload });
   }
 
   fill(settings) {

@@ -6,9 +6,10 @@ const LEAST_MOVE = 6; // In the drawing's units.
 const DRAGS = ["drag", "draw"];
 const MOST_POINTS = 4000;
 
-/** `send(edit, isFirst)` gets the whole gesture so far, each time that it grows. */
+/** `send(edit, isFirst, refused)` gets the whole gesture so far, each time that it grows. */
 export function listenForGestures(stage, words, send) {
   let drag = null;
+  const header = () => stage.closest(".player").querySelector("header");
 
   const pointAt = (event) => {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(stage.querySelector("svg").getScreenCTM().inverse());
@@ -25,7 +26,9 @@ export function listenForGestures(stage, words, send) {
     const { gesture, target } = event.target.dataset;
     if (event.button || !event.isPrimary || !DRAGS.includes(gesture)) return;
     event.preventDefault();
+    stage.focus({ preventScroll: true });
     stage.setPointerCapture(event.pointerId); // The picture is replaced under the pointer as the drag goes on.
+    header().style.height = `${header().offsetHeight}px`; // A longer answer must not move the picture mid-drag.
     drag = { followsPoints: gesture === "draw", targets: [target], points: [pointAt(event)] };
     send({ targets: [target], points: [...drag.points] }, true);
   });
@@ -38,29 +41,32 @@ export function listenForGestures(stage, words, send) {
     drag.points.push(point);
     send({ targets: [...drag.targets], points: [...drag.points] }, false);
   });
-  for (const ending of ["pointerup", "pointercancel"]) stage.addEventListener(ending, () => (drag = null));
+  for (const ending of ["pointerup", "pointercancel"]) stage.addEventListener(ending, () => ((drag = null), (header().style.height = "")));
 
   stage.addEventListener("click", (event) => {
     const { gesture, target } = event.target.dataset;
     if (gesture === "click") send({ targets: [target], points: [pointAt(event)] }, true);
-    if (gesture === "type") askForValue(event.target, words, (value) => send({ targets: [target], value }, true));
+    if (gesture === "type") askForValue(event.target, words, (value, refused) => send({ targets: [target], value }, true, refused));
   });
 }
 
-function askForValue(shape, words, accept) {
+function askForValue(shape, words, accept, typed = null, error = "") {
   const old = shape.textContent.split("=").at(-1);
-  const input = make("input", { class: "inline-value", value: old, "aria-label": words.newValue, inputmode: "decimal" });
+  const input = make("input", { value: typed ?? old, "aria-label": words.newValue });
+  const editor = make("div", { class: "inline-value" }, input, make("p", { class: "error", role: "alert" }, error));
   const box = shape.getBoundingClientRect();
-  Object.assign(input.style, { left: `${box.left + box.width / 2 + scrollX}px`, top: `${box.top + box.height / 2 + scrollY}px` });
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") input.value = old;
-    if (event.key === "Escape" || event.key === "Enter") input.blur();
-  });
-  input.addEventListener("blur", () => {
-    input.remove();
-    if (input.value.trim() && input.value !== old) accept(input.value);
-  });
-  document.body.append(input);
+  Object.assign(editor.style, { left: `${box.left + box.width / 2 + scrollX}px`, top: `${box.top + scrollY - 8}px` });
+  const leaving = new AbortController();
+  const close = (isKept) => {
+    leaving.abort();
+    editor.remove();
+    const { value } = input;
+    if (isKept && value.trim() && value !== old && value !== typed) accept(value, (message) => askForValue(shape, words, accept, value, message));
+  };
+  input.addEventListener("keydown", ({ key }) => (key === "Escape" || key === "Enter") && close(key === "Enter"));
+  input.addEventListener("blur", () => close(true), leaving);
+  addEventListener("popstate", () => close(false), leaving);
+  document.body.append(editor);
   input.focus();
   input.select();
 }

@@ -9,6 +9,7 @@ const LANGUAGES = { en: "English", "zh-Hans": "简体中文", "zh-Hant": "繁體
 const root = document.documentElement;
 let course = null;
 let page = null;
+let isUsingKeys = false;
 
 function homePage() {
   const card = (lesson) => {
@@ -25,10 +26,9 @@ function topBar() {
   const { words, language } = course;
   const switchLanguage = (event) => {
     const state = page?.address() ?? { view: {} };
-    const isUntouched = page && JSON.stringify(page.settings) === JSON.stringify(page.lesson.example);
     localStorage.language = state.view.lang = event.target.value;
     history.replaceState(null, "", spellAddress(state));
-    navigate(isUntouched).then(() => document.querySelector(".language").focus());
+    navigate(page?.lesson.example).then(() => isUsingKeys && document.querySelector(".language").focus());
   };
   const switchTheme = () => (localStorage.theme = root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark");
   const options = Object.entries(LANGUAGES).map(([value, name]) => make("option", { value, selected: value === language }, name));
@@ -43,8 +43,8 @@ function topBar() {
   );
 }
 
-/** `toExample`: take the example in the new language, in place of the settings in the address. */
-async function navigate(toExample = false) {
+/** Settings that still equal `oldExample` are taken from the example in the new language. */
+async function navigate(oldExample = {}) {
   const language = [readAddress().view.lang, course?.language, localStorage.language].find((each) => Object.hasOwn(LANGUAGES, each)) ?? "";
   const isSameLanguage = course?.language === language;
   if (!isSameLanguage) course = await ask("course", { language }).catch(() => course);
@@ -58,11 +58,13 @@ async function navigate(toExample = false) {
     document.body.replaceChildren(topBar(), page?.element ?? homePage());
     if (isSameLanguage) scrollTo(0, 0);
   }
-  page?.open(toExample ? { ...address, settings: null } : address);
+  for (const [key, value] of Object.entries(oldExample)) if (address.settings?.[key] === value) address.settings[key] = lesson.example[key];
+  page?.open(address);
 }
 
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 listenToKeys(() => page?.leader);
+for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (isUsingKeys = kind === "keydown"), true);
 addEventListener("popstate", () => navigate());
 addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
@@ -71,6 +73,6 @@ addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files
 addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  page?.form.drop(event.dataTransfer.files[0], event.target);
+  page?.form.drop([...event.dataTransfer.files], event.target);
 });
 navigate();

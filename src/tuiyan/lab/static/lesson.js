@@ -1,7 +1,7 @@
 // A lesson's page: its form, one or two players, and the requests that keep them up to date.
 
 import { writeAddress } from "./address.js";
-import { run } from "./client.js";
+import { run, save } from "./client.js";
 import { downloadMenu, sameElsewhere } from "./exports.js";
 import { Form } from "./form.js";
 import { listenForGestures } from "./gestures.js";
@@ -18,8 +18,9 @@ export class LessonPage {
     this.rivalForm = new Form(lesson.fields.filter((field) => field.perSide), course, (rival) => this.change({ rival }));
     this.players = [0, 1].map(() => new Player(make("div")));
     for (const player of this.players) {
-      listenForGestures(player.stage, words, (edit, isFirst) => this.edit(edit, isFirst));
+      listenForGestures(player.stage, words, (...gesture) => this.edit(...gesture));
       player.root.addEventListener("step", () => this.stepped(player));
+      player.tabs.addEventListener("click", () => this.rival && this.players.forEach((each) => each.working?.scenes[player.tab] && each.open(player.tab)));
     }
     this.sideBySide = button(words.sideBySide, () => this.change({ rival: this.rival ? null : lesson.rival }), { hidden: !this.rivalForm.rows.size });
     const showSettings = button(words.settings, () => (showSettings.ariaPressed = !this.element.classList.toggle("no-settings")), { "aria-pressed": "true", class: "wide-only" });
@@ -50,8 +51,8 @@ export class LessonPage {
   }
 
   address() {
-    const { step, working, last } = this.leader;
-    const view = { lang: this.course.language, step: working && step < last ? step + 1 : "end", tab: this.players[0].tab };
+    const { step, working } = this.leader;
+    const view = { lang: this.course.language, step: working && step < this.leader.last ? step + 1 : "end", tab: this.players[0].tab };
     return { lesson: this.lesson.id, settings: this.settings, rival: this.rival, view };
   }
 
@@ -78,8 +79,16 @@ export class LessonPage {
     this.element.classList.toggle("two", !!this.rival);
   }
 
+  /** What has been typed, but is still waiting for a pause. */
+  takeTyping() {
+    this.settings = this.form.settings;
+    this.rival &&= this.rivalForm.settings;
+    for (const form of [this.form, this.rivalForm]) clearTimeout(form.timer);
+  }
+
   change(changes) {
     if (this.isClosed) return;
+    this.takeTyping();
     this.adopt(changes);
     writeAddress(this.address(), true);
     this.waiting = null;
@@ -87,8 +96,9 @@ export class LessonPage {
   }
 
   /** Edits are sent one at a time. While one is out, only the latest state of a drag is kept. */
-  edit(edit, isFirst) {
-    if (isFirst) this.gesture = { settings: null, isInHistory: false };
+  edit(edit, isFirst, refused) {
+    if (isFirst) this.takeTyping();
+    if (isFirst) this.gesture = { settings: null, isInHistory: false, refused };
     this.waiting ??= [];
     if (this.waiting.at(-1)?.gesture === this.gesture) this.waiting.pop();
     this.waiting.push({ edit, gesture: this.gesture });
@@ -102,9 +112,20 @@ export class LessonPage {
     this.solve({ ...this.request(), settings: gesture.settings, edit }, NaN, gesture);
   }
 
+  download(format, fileName) {
+    if (this.active && !this.active.fileName) this.dimUnsolved();
+    this.solve({ ...this.request(), download: format });
+    this.active.fileName = fileName;
+  }
+
+  dimUnsolved() {
+    for (const player of this.players.slice(this.active.side ?? 0)) player.root.classList.toggle("stale", !player.isPartial);
+  }
+
   async solve(request, step = NaN, gesture = null) {
     this.active?.abort();
     const active = (this.active = new AbortController());
+    for (const player of this.players) player.isPartial = false;
     const timer = setTimeout(() => this.active === active && this.slow(active), SLOW);
     this.element.ariaBusy = true;
     this.status.hidden = true;
@@ -130,13 +151,15 @@ export class LessonPage {
   slow(active) {
     active.isSlow = true;
     if (this.waiting?.length) return this.sendWaiting();
+    if (!active.fileName) this.dimUnsolved();
     if (this.status.hidden) this.progress({ progress: this.course.words.working, fraction: null });
   }
 
   receive(message, step, gesture) {
-    if (message.error) return this.fail(message);
+    if (message.error) return gesture?.refused && !gesture.isInHistory ? gesture.refused(message.error) : this.fail(message);
+    if (message.document) save(this.active.fileName, message.document);
     if (message.progress) this.progress(message);
-    if (message.partial) this.display(this.players[this.active.side ?? 0], message.partial, Infinity);
+    if (message.partial && !this.active.fileName) this.display(Object.assign(this.players[this.active.side ?? 0], { isPartial: true }), message.partial, Infinity);
     if (message.settings && JSON.stringify(message.settings) !== JSON.stringify(this.settings)) {
       this.adopt({ settings: message.settings });
       writeAddress(this.address(), !gesture.isInHistory);
@@ -174,7 +197,6 @@ export class LessonPage {
     const cancel = () => {
       this.waiting = null;
       this.active?.abort();
-      this.players[0].root.classList.add("stale");
       this.notify("", words.cancelled, make("button", { type: "button", onclick: () => this.change({}) }, words.again));
     };
     // The button stays the same element, or a click that spans two reports would be lost.

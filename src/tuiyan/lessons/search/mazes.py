@@ -24,13 +24,17 @@ FILE = About(
     say("Maze"),
     say("Text with # for walls, . for paths, S, G and numbers for costs; or a Moving AI .map or .scen file."),
     positional=True,
+    resets=("start", "goal", "scenario", "map"),
 )
 START = About(say("From"), say("Row and column, counted from 0, in place of S."), flag="from", advanced=True)
 GOAL = About(say("To"), say("Row and column, in place of G. There may be several."), flag="to", advanced=True)
 DIAGONAL = About(say("Diagonal moves"), say("Eight neighbours instead of four. On by default for Moving AI maps."))
 SCENARIO = About(say("Scenario"), say("Which one of a .scen file, counted from 1. By default, all."), advanced=True)
 MAP = About(
-    say("Map for the scenarios"), say("By default, the file that the .scen file names, beside it."), advanced=True
+    say("Map for the scenarios"),
+    say("By default, the file that the .scen file names, beside it."),
+    advanced=True,
+    suffixes=(".map",),
 )
 EXAMPLE = Source.from_text(
     """\

@@ -19,12 +19,16 @@ FILE = About(
     say("Roads"),
     say("Rows of from, to and cost in CSV or Excel, or a DIMACS file. By default, a map of 22 Chinese cities."),
     positional=True,
+    resets=("heuristic", "coordinates", "cost_column", "sheet"),
 )
 START = About(say("From"), flag="from")
 GOAL = About(say("To"), say("One place, or several with commas between."), flag="to")
 HEURISTIC = About(say("Heuristic table"), say("Rows of place and h. Places left out get 0."), advanced=True)
 COORDINATES = About(
-    say("Coordinates"), say("Rows of place, x and y (or longitude and latitude), for straight-line h."), advanced=True
+    say("Coordinates"),
+    say("Rows of place, x and y (or longitude and latitude), for straight-line h."),
+    advanced=True,
+    suffixes=(".co", ".cnode"),
 )
 DIRECTED = About(say("One-way roads"), say("By default, each row is a road in both directions."), advanced=True)
 ORDER = About(
@@ -35,6 +39,7 @@ ORDER = About(
 )
 COST_COLUMN = About(say("Cost column"), say("Its heading, when several columns could be the cost."), advanced=True)
 SHEET = About(say("Sheet"), say("Its name, when several sheets could hold the roads."), advanced=True)
+EDITED_HEURISTIC = "edited-h.csv"
 EXAMPLE_ENDS = ("Urumqi", "Taipei")
 
 
@@ -103,11 +108,16 @@ def _edit(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
         places = (edit.target(index) for index in reversed(range(len(edit.targets))))
         there = next(found[0] for name, found in places if name != "road")
         goals = [there if goal == numbers[0] else goal for goal in problem.goals.listed] if kind == "goal" else [there]
-        return {"start": names[there]} if kind == "start" else {"goal": ", ".join(names[goal] for goal in goals)}
+        if kind == "start":
+            return {"start": names[there]}
+        is_outdated = goals != problem.goals.listed and getattr(values.get("heuristic"), "name", "") == EDITED_HEURISTIC
+        return {"goal": ", ".join(names[goal] for goal in goals)} | ({"heuristic": ""} if is_outdated else {})
     value = _typed_number(edit.value)
     if kind == "h":
         estimates = {name: problem.traits.unscaled(problem.heuristic(place)) for place, name in enumerate(names)}
-        return {"heuristic": Source.from_text(spell_heuristic(estimates | {names[numbers[0]]: value}), "heuristic.csv")}
+        table = Source.from_text(spell_heuristic(estimates | {names[numbers[0]]: value}), EDITED_HEURISTIC)
+        # Left to choose, the solver would set aside an h that overestimates, and with it the experiment.
+        return {"heuristic": table, "algorithm": values.get("algorithm", "auto").replace("auto", "astar")}
     changes: dict[str, str | Source] = {
         "file": Source.from_text(spell_roads(network, {(numbers[0], numbers[1]): value}), "roads.csv"),
         "start": names[problem.source],

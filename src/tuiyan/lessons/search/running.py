@@ -21,10 +21,13 @@ ALGORITHM = About(
     say("Algorithm"),
     say("By default, the quickest that is sure of the cheapest path."),
     per_side=True,
+    resets=("weight", "depth_limit"),
     titles=AUTOMATIC | {name: kind.title for name, kind in KINDS.items()},
 )
-COMPARE = About(say("Compare all algorithms"), say("Tabulate cost, nodes, time and guarantees."))
-CHECK = About(say("Check the heuristic"), say("Is it admissible and consistent? If not, give a counter-example."))
+COMPARE = About(say("Compare all algorithms"), say("Tabulate cost, nodes, time and guarantees."), per_side=True)
+CHECK = About(
+    say("Check the heuristic"), say("Is it admissible and consistent? If not, give a counter-example."), per_side=True
+)
 WEIGHT = About(say("Weight"), say("Of h, in weighted A*. The default is 2."), advanced=True, per_side=True)
 DEPTH_LIMIT = About(
     say("Depth limit"), say("For depth-limited search. The start has depth 0."), advanced=True, per_side=True

@@ -171,7 +171,7 @@ export class Player {
   }
 
   fit() {
-    this.root.classList.toggle("stacked", this.root.clientWidth < NARROW);
+    this.root.classList.toggle("stacked", (this.root.clientWidth || innerWidth) < NARROW);
   }
 
   /** Show another working: by default at its end, solved. */

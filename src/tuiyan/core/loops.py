@@ -1,0 +1,52 @@
+"""Running a resumable loop either way, and choosing the way."""
+
+import collections
+from collections.abc import Callable
+from typing import Any
+
+from tuiyan.core.native import compiled, pack
+from tuiyan.core.progress import progress_bar
+
+_interpreted: collections.Counter[tuple] = collections.Counter()
+_loaded: set[tuple] = set()
+
+
+class Allowance:
+    """Loading compiled code takes as long as interpreting a certain amount of work. Each kind of job is
+    interpreted until it has done that much in this process, and compiled from then on.
+    """
+
+    def __init__(self, kind: tuple, work: int) -> None:
+        self._kind, self._work = kind, work
+
+    @property
+    def left(self) -> int:
+        return max(self._work - _interpreted[self._kind], 0)
+
+    def spend(self, work: int | None = None) -> None:
+        """By default, all that is left."""
+        _interpreted[self._kind] += self.left if work is None else work
+
+
+class Loop:
+    """A function and the containers that it works on."""
+
+    def __init__(self, function: Callable[..., Any], is_compiled: bool, *parts: Any) -> None:
+        self._function = compiled(function) if is_compiled else function
+        self._parts, self._is_compiled = parts, is_compiled
+        self.arguments = list(map(pack, parts) if is_compiled else parts)
+
+    def load(self) -> None:
+        """Compile now, so that it does not count against a time limit. The loop must be due to pause at once."""
+        if self._is_compiled and (kinds := (self._function, *map(type, self.arguments))) not in _loaded:
+            with progress_bar():
+                self()
+            _loaded.add(kinds)
+
+    def refresh(self, part: Any) -> None:
+        """After a container has grown."""
+        if self._is_compiled:
+            self.arguments[self._parts.index(part)] = pack(part)
+
+    def __call__(self) -> Any:
+        return self._function(*self.arguments)
