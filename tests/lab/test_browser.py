@@ -67,7 +67,7 @@ def test_every_lesson_opens_solved_from_the_home_page(page, address, origin, lan
         last = page.locator(".sentence").first.inner_text()
         page.keyboard.press("Home")
         expect(page.locator(".sentence").first).not_to_have_text(last)
-        expect(page.locator(".code .now")).to_have_count(1)
+        expect(page.locator(".code .now")).to_have_count(int(page.locator(".source").first.is_visible()))
         assert bool(re.search("[\u4e00-\u9fff]", last)) == (language != "en")
         page.locator(".brand").click()
     assert all(url.startswith(origin) for url in requests)
@@ -201,3 +201,24 @@ def test_dark_and_a_phone(page, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.get_by_label("Light or dark").click()
     expect(page.locator("nav")).to_have_css("background-color", "rgb(23, 27, 33)")
+
+
+def test_playing_against_the_engine_and_taking_a_move_back(page, visit):
+    visit("games/play?game=tictactoe&opponent=alphabeta:9&hints=true")
+    page.mouse.click(*centre(page, "move 0"))
+    expect(page.locator("[name=moves]")).to_have_value("a1 b2")
+    answer(page).to_contain_text("The engine prefers")
+    page.go_back()
+    expect(page.locator("[name=moves]")).to_have_value("")
+    page.locator("[name=moves]").fill("a1 b2")
+    page.locator("[name=game]").select_option("nim")
+    expect(page.locator(".heading").first).to_have_text("Nim")
+
+
+def test_changing_a_leaf_and_a_payoff(page, visit):
+    visit("games/tree?tree=[[3,5],[2,9]]")
+    retype(page, "leaf 5", 8)
+    answer(page).to_contain_text("value is 8")
+    visit("games/matrix")
+    retype(page, "payoff 0 1", 2.5)
+    answer(page).to_contain_text("saddle point at row 1, column 3")

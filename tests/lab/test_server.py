@@ -82,8 +82,10 @@ def test_a_large_upload_is_kept_by_its_digest(client):
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 def test_the_command_and_the_python_shown_do_the_same(client, command, capsys, lesson, tmp_path, monkeypatch):
-    settings = as_settings(lesson, {**lesson.example("zh-Hans"), **lesson.rival})
-    [message] = run(client, f"{lesson.chapter}/{lesson.name}", settings=settings, language="zh-Hans")
+    shared = {name: value for name, value in lesson.example("zh-Hans").items() if not lesson.fields[name].about.per_side}
+    shared.pop("hints", None)  # They depend on the time that they are given.
+    settings = as_settings(lesson, {**shared, **lesson.rival})
+    *_, message = run(client, f"{lesson.chapter}/{lesson.name}", settings=settings, language="zh-Hans")
     monkeypatch.chdir(tmp_path)
     for name in (name for name in settings if settings.get(f"{name}.name")):
         (tmp_path / settings[f"{name}.name"]).write_text(settings[name], "utf-8")
@@ -122,7 +124,7 @@ def test_closing_the_stream_stops_the_work():
             stopped.set()
 
     async def listen_briefly():
-        stream = Jobs().stream(endless, "en")
+        stream = Jobs().stream(endless, None, "en")
         assert b"Working" in await anext(stream)
         await stream.aclose()
 
@@ -135,7 +137,8 @@ def test_work_beyond_the_queue_is_refused():
 
     async def crowd():
         streams = [
-            jobs.stream(lambda: [{"done": release.wait(60)}], "en") for _ in range(MOST_RUNNING + MOST_WAITING + 1)
+            jobs.stream(lambda: [{"done": release.wait(60)}], None, "en")
+            for _ in range(MOST_RUNNING + MOST_WAITING + 1)
         ]
         firsts = [asyncio.ensure_future(anext(stream)) for stream in streams]
         assert b"busy" in await firsts.pop()

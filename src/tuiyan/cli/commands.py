@@ -2,7 +2,7 @@
 
 import contextlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from tuiyan import __version__, lessons
 from tuiyan.cli import output
@@ -13,7 +13,7 @@ from tuiyan.core.progress import progress_bar
 from tuiyan.core.storage import write_atomically
 from tuiyan.files import Source
 from tuiyan.lessons.fields import About, fields_of
-from tuiyan.lessons.lesson import Lesson
+from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 
 HELP: tuple[list[str], ...] = ([], ["-h"], ["--help"], ["help"])
 LAB = say("Open every lesson live in the browser.")
@@ -88,15 +88,47 @@ def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
     steps = bool(steps or format)
     if page is not None:
         _check_destination(Path(page), [value for value in values.values() if isinstance(value, Source)])
-    with progress_bar(language):
-        report = lesson.run(**values, record=steps or page is not None, language=language)
+    while True:
+        with progress_bar(language):
+            report = lesson.run(**values, record=steps or page is not None, language=language)
+        if (
+            as_json
+            or steps
+            or not report.prompt
+            or not (reply := _ask(lesson, _changed(lesson, values, report.changes), report, language))
+        ):
+            break
+        values = reply
     if page is not None:
         try:
             write_atomically(Path(page), report.working.render("html", language).encode(errors="replace"))
         except OSError as error:
             raise InputError(say("{file} cannot be written: {cause}.", file=page, cause=error.strerror)) from None
-    output.show(report, language, format or "text" if steps else None, bool(as_json))
+    if as_json or steps or not report.prompt:
+        output.show(report, language, format or "text" if steps else None, bool(as_json))
     return report.at_limit
+
+
+def _ask(lesson: Lesson, values: dict[str, Any], report: Report, language: Language) -> dict[str, Any] | None:
+    """The values after the user's reply, or None at the end of the input."""
+    assert lesson.edit
+    output.show(report, language, None, as_json=False)
+    while True:
+        try:
+            reply = input(translate(report.prompt, language) + " ")
+            return _changed(lesson, values, lesson.edit(values, Edit(["typed"], value=reply), language))
+        except InputError as error:
+            output.complain(error.message, language)
+        except (EOFError, OSError):
+            print()
+            return None
+
+
+def _changed(lesson: Lesson, values: dict[str, Any], changes: Typed) -> dict[str, Any]:
+    read = {
+        name: lesson.fields[name].read(typed) if isinstance(typed, str) else typed for name, typed in changes.items()
+    }
+    return values | read
 
 
 def _check_destination(page: Path, inputs: list[Source]) -> None:

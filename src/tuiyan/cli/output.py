@@ -5,6 +5,7 @@ import io
 import json
 import math
 import sys
+from fractions import Fraction
 from typing import Any
 
 from tuiyan.core.language import Language, Listing, Text, translate
@@ -29,6 +30,8 @@ def show(report: Report, language: Language, format: Format | None, as_json: boo
     """Without a format, the answer alone."""
     working = report.working if format else Working(report.working.title, answer=report.working.answer)
     if not as_json:
+        if report.shows_scene and not format:
+            print("", *map(printable, report.working.scenes[0].lines(language)), sep="\n")
         text = working.render(format or "text", language)
         print(text if format else text.replace("\n\n", "\n"), end="")
         return
@@ -45,6 +48,10 @@ def plain(value: Any, language: Language) -> Any:
         return value
     if isinstance(value, Text | Listing):
         return translate(value, language)
+    if isinstance(value, Fraction):
+        return float(value)
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict(), language)
     if isinstance(value, list | tuple):
         return [plain(item, language) for item in value]
     if isinstance(value, dict):

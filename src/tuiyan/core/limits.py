@@ -6,12 +6,14 @@ slices Python sees Ctrl-C, checks the limits, reports progress and grows buffers
 
 import contextlib
 import gc
+import math
 import sys
 import time
 from collections.abc import Iterator
 from typing import Any
 
 MEGABYTE = 2**20
+TIME_LIMIT, MEMORY_LIMIT = 60.0, 1024  # The defaults, in seconds and megabytes.
 SLICE_SECONDS = 0.05
 
 
@@ -26,11 +28,13 @@ class Pacer:
     def seconds(self) -> float:
         return time.perf_counter() - self._began
 
-    def finished(self, work: int) -> None:
-        """Note that the slice just run did this much work."""
+    def finished(self, work: int, deadline: float = math.inf) -> None:
+        """Note that the slice just run did this much work. The next should not run far past `deadline`."""
         now = time.perf_counter()
         if work:
-            fitting = int(work * SLICE_SECONDS / max(now - self._last, 1e-6))
+            fitting = int(
+                work * max(min(SLICE_SECONDS, deadline - now), SLICE_SECONDS / 50) / max(now - self._last, 1e-6)
+            )
             self.slice = max(1, min(fitting, 16 * self.slice))
         self._last = now
 

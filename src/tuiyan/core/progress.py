@@ -19,7 +19,8 @@ from tuiyan.core.language import Language, Text, default_language, translate
 class Progress:
     message: Text
     fraction: float | None = None  # None: the end is not known.
-    partial: Callable[[], Any] | None = None  # Makes a Working of the results so far, for a listener that wants one.
+    # Makes a Working or a lesson's Report of the results so far. With no fraction, it is worth showing at once.
+    partial: Callable[[], Any] | None = None
 
 
 Listener = Callable[[Progress], None]
@@ -38,6 +39,14 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextlib.contextmanager
+def speaking_for(message: Text, fraction: float | None = None) -> Iterator[None]:
+    """Inner work can still be cancelled, but its progress is given as that of the whole."""
+    outer = _listener.get()
+    with listening(lambda _: outer(Progress(message, fraction)) if outer else None):
+        yield
 
 
 @contextlib.contextmanager

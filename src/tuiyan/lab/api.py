@@ -51,7 +51,7 @@ def application(default_language: Language) -> Starlette:
     async def post_run(request: Request) -> Response:
         run = Run.read(await _body(request, MOST_REQUEST_BYTES))
         return StreamingResponse(
-            jobs.stream(lambda: run.messages(uploads), run.language), media_type="application/x-ndjson"
+            jobs.stream(lambda: run.messages(uploads), run.describe, run.language), media_type="application/x-ndjson"
         )
 
     async def refuse(request: Request, error: Exception) -> Response:

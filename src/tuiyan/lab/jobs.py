@@ -12,9 +12,10 @@ from typing import Any
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import Language, Text, say, translate
 from tuiyan.core.progress import Progress, listening
-from tuiyan.working.render.script import script
 
 Message = dict[str, Any]
+Work = Callable[[], Iterable[Message]]
+Describe = Callable[[Any], Message]
 MOST_RUNNING, MOST_WAITING, MOST_SECONDS = 4, 32, 1800
 QUIET_SECONDS = 0.25  # Before the first news of progress, and between one and the next.
 
@@ -28,8 +29,8 @@ class Jobs:
         self._turns = threading.Semaphore(MOST_RUNNING)
         self._places = threading.Semaphore(MOST_RUNNING + MOST_WAITING)
 
-    async def stream(self, work: Callable[[], Iterable[Message]], language: Language) -> AsyncIterator[bytes]:
-        """One line of JSON for each message. Closing the stream cancels the work."""
+    async def stream(self, work: Work, describe: Describe, language: Language) -> AsyncIterator[bytes]:
+        """One line of JSON for each message. `describe` tells of a partial result. Closing the stream cancels."""
         if not self._places.acquire(blocking=False):
             yield _line(_failure(say("The lab is busy. Try again in a moment."), language))
             return
@@ -39,7 +40,7 @@ class Jobs:
             with contextlib.suppress(RuntimeError):  # The server has stopped.
                 loop.call_soon_threadsafe(lines.put_nowait, line)
 
-        job = _Job(work, send, language)
+        job = _Job(work, describe, send, language)
         threading.Thread(target=self._run, args=(job,), daemon=True).start()
         try:
             while line := await lines.get():
@@ -57,10 +58,8 @@ class Jobs:
 
 
 class _Job:
-    def __init__(
-        self, work: Callable[[], Iterable[Message]], send: Callable[[bytes], None], language: Language
-    ) -> None:
-        self.work, self.send, self.language = work, send, language
+    def __init__(self, work: Work, describe: Describe, send: Callable[[bytes], None], language: Language) -> None:
+        self.work, self.describe, self.send, self.language = work, describe, send, language
         self.is_cancelled = False
         self._began = self._last_news = time.perf_counter()
         self._partial: Callable[[], Any] | None = None
@@ -87,11 +86,11 @@ class _Job:
                 say("The lab stops work after {minutes} minutes. Use the command.", minutes=MOST_SECONDS // 60)
             )
         self._partial = progress.partial or self._partial
-        if now - self._last_news < QUIET_SECONDS:
+        if now - self._last_news < QUIET_SECONDS and not (progress.partial and progress.fraction is None):
             return
         news: Message = {"progress": translate(progress.message, self.language), "fraction": progress.fraction}
         if self._partial:
-            news["partial"], self._partial = script(self._partial(), self.language), None
+            news, self._partial = news | self.describe(self._partial()), None
         self.send(_line(news))
         self._last_news = time.perf_counter()
 

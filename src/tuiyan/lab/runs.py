@@ -13,7 +13,8 @@ from tuiyan.lab import snippets
 from tuiyan.lab.jobs import Message
 from tuiyan.lab.settings import Settings, as_settings, blame, read_settings
 from tuiyan.lab.uploads import Uploads
-from tuiyan.lessons.lesson import Edit, Lesson
+from tuiyan.lessons.lesson import Edit, Lesson, Report
+from tuiyan.working import Working
 from tuiyan.working.model import Format
 from tuiyan.working.render.script import script
 
@@ -58,7 +59,11 @@ class Run:
                 settings |= self._changes(values, self.edit)
                 yield {"settings": settings}
                 values = read_settings(lesson, settings, uploads)
-            working = lesson.run(**values, record=True, language=language).working
+            report = lesson.run(**values, record=True, language=language)
+            working = report.working
+            if report.changes and not self.download:
+                yield {"changes": as_settings(lesson, report.changes)}
+                values = read_settings(lesson, settings | as_settings(lesson, report.changes), uploads)
             if self.download:
                 yield {"document": working.render(self.download, language)}
                 return
@@ -77,6 +82,11 @@ class Run:
                 }
         except InputError as error:
             yield {"side": side, **blame(error, lesson, values, language)}
+
+    def describe(self, partial: Report | Working) -> Message:
+        if isinstance(partial, Working):
+            return {"partial": script(partial, self.language)}
+        return {"partial": script(partial.working, self.language), "changes": as_settings(self.lesson, partial.changes)}
 
     def _changes(self, values: dict[str, Any], edit: Edit) -> dict[str, str]:
         try:

@@ -52,9 +52,8 @@ class Field:
         """The value for what was typed. Files are opened by the caller: the lab must never read a path."""
         plain = unicodedata.normalize("NFKC", typed).strip().lower()
         if self.kind == "choice":
-            return one_of(
-                self.name, plain.replace("_", "-").replace("a*", "astar").replace("idastar", "ida-star"), self.choices
-            )
+            spellings = {_bare(choice): choice for choice in self.choices}
+            return one_of(self.name, spellings.get(_bare(plain), typed), self.choices)
         if self.kind == "switch":
             return one_of(self.name, plain, YES + NO) in YES
         if self.kind == "pair":
@@ -77,6 +76,11 @@ class Field:
             )
         pairs = [(int(a), int(b)) for a, b in zip(words[::2], words[1::2], strict=True)]
         return pairs if self.many else pairs[0]
+
+
+def _bare(choice: str) -> str:
+    """So that "IDA*", "ida_star" and "ida-star" are one."""
+    return re.sub(r"[-_ ]", "", choice.replace("*", "star"))
 
 
 def fields_of(function: Callable[..., Any]) -> Iterator[Field]:

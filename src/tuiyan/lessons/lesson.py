@@ -10,12 +10,17 @@ from tuiyan.files import Source
 from tuiyan.lessons.fields import Field, fields_of
 from tuiyan.working import Working
 
+Typed = Mapping[str, str | Source]  # Settings as a user would type them. "" means the default.
+
 
 @dataclass(frozen=True)
 class Report:
     result: Any  # What --json gives.
     working: Working  # Unless the lesson was asked to record, this holds only the answer.
     at_limit: bool = False
+    changes: Typed = field(default_factory=dict)  # To the settings, such as the move that an engine has made.
+    shows_scene: bool = False  # The first scene is part of the answer, even in a terminal.
+    prompt: Text | None = None  # A terminal asks this, gives the reply to `edit`, and runs the lesson again.
 
 
 class Edit(NamedTuple):
@@ -29,9 +34,6 @@ class Edit(NamedTuple):
         """A target such as "cell 3 4", as its name and its numbers."""
         name, *numbers = self.targets[index].split()
         return name, list(map(int, numbers))
-
-
-Typed = Mapping[str, str | Source]  # Settings as a user would type them. "" means the default.
 
 
 @dataclass(frozen=True)

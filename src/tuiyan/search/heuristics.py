@@ -9,11 +9,10 @@ import numpy as np
 
 from tuiyan.core.errors import in_range, whole_number
 from tuiyan.core.language import say
-from tuiyan.core.limits import MEGABYTE
+from tuiyan.core.limits import MEGABYTE, MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.search.adapters import adapted
 from tuiyan.search.engine import bad_estimate, costs_from_start
-from tuiyan.search.plan import MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.search.problem import Heuristic, Problem, Quality, State, has_heuristic
 from tuiyan.search.problems.network import Network
 from tuiyan.search.problems.route import Route

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypedDict, get_args
 
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import Text, say
+from tuiyan.core.limits import MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.core.native import Engine
 from tuiyan.search.problem import Heuristic, Ties, Traits
 
@@ -25,8 +26,6 @@ Mode = Literal["graph", "path", "tree"]
 GoalTest = Literal["expansion", "generation"]
 Family = Literal["queue", "stack", "best-first", "depth-bound", "cost-bound"]
 
-TIME_LIMIT = 60.0
-MEMORY_LIMIT = 1024
 DEFAULT_WEIGHT = 2.0
 
 

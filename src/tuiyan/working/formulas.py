@@ -55,14 +55,14 @@ def _filled(template: str, values: list[str]) -> str:
 
 @functools.cache
 def _plain(template: str) -> str:
-    return re.sub(" +", " ", _spelled(ElementTree.fromstring(mathml(template)))).replace("( − ", "(−").strip()
+    return re.sub(r"\s+", " ", _spelled(ElementTree.fromstring(mathml(template)))).replace("( − ", "(−").strip()
 
 
 def _spelled(element: ElementTree.Element) -> str:
     parts, tag = [_spelled(child) for child in element], element.tag.rpartition("}")[2]
     if not parts:
         text = " " if tag == "mspace" else element.text or ""
-        return f" {text} " if text in SPACED else ", " if text == "," else text
+        return f" {text} " if text in SPACED else text + " " * (text in (",", "ln"))
     grouped = [f"({part.strip()})" if " " in part or "/" in part else part for part in parts]
     if tag == "msqrt":
         return f"√({''.join(parts)})"

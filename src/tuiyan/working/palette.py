@@ -21,6 +21,8 @@ COLOURS = {  # Light, dark.
     "mint": ("#bfeedd", "#0f4f3e"),
     "red": ("#c75300", "#ff8a4c"),
     "rose": ("#fde0cf", "#5a2a10"),
+    "black": ("#20262e", "#05070a"),
+    "white": ("#ffffff", "#eef1f5"),
     "clay": ("#eadfcb", "#463d2c"),
 }
 
@@ -46,6 +48,9 @@ LOOKS = {
     "rough": Look("clay", "rule"),
     "water": Look("sky", "sky"),
     "start": Look("blue", "blue", ink="paper"),
+    "black": Look("black", "stone", ink="white"),
+    "white": Look("white", "stone", ink="black"),
+    "label": Look("paper", "paper", ink="muted"),
     "goal": Look("red", "red", ink="paper"),
 }
 HIDDEN = "hidden"

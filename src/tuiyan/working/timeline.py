@@ -41,7 +41,10 @@ class Handle(NamedTuple):
 
 
 class Item:
-    """A node, edge or cell of a scene. `look` is a name from `palette.LOOKS`; `note` is smaller than `text`."""
+    """A node, edge or cell of a scene. `look` is a name from `palette.LOOKS`; `note` is smaller than `text`.
+
+    `handle` is for its shape, and `note_handle` for the number written in it.
+    """
 
     __slots__ = ("_steps", "handle", "look", "note", "note_handle", "text")
 

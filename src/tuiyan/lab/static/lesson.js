@@ -159,6 +159,7 @@ export class LessonPage {
     if (message.error) return gesture?.refused && !gesture.isInHistory ? gesture.refused(message.error) : this.fail(message);
     if (message.document) save(this.active.fileName, message.document);
     if (message.progress) this.progress(message);
+    if (message.changes && !this.active.fileName) this.adopt({ settings: { ...this.form.settings, ...message.changes } });
     if (message.partial && !this.active.fileName) this.display(Object.assign(this.players[this.active.side ?? 0], { isPartial: true }), message.partial, Infinity);
     if (message.settings && JSON.stringify(message.settings) !== JSON.stringify(this.settings)) {
       this.adopt({ settings: message.settings });

@@ -9,6 +9,7 @@ import numpy as np
 from tuiyan import search
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Language, say
+from tuiyan.core.limits import TIME_LIMIT
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.files import Source
 from tuiyan.files.source import PathOrSource
@@ -16,7 +17,6 @@ from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 from tuiyan.lessons.search.running import Settings, run
 from tuiyan.search.formats.grids import Layout, Scenario, is_map, is_scenarios, spell_layout
-from tuiyan.search.plan import TIME_LIMIT
 from tuiyan.search.problems.grid import Cell
 from tuiyan.working import Working
 

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Unpack
 
 from tuiyan import search
 from tuiyan.core.language import Language, say
+from tuiyan.lessons.common import AUTOMATIC
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
-from tuiyan.lessons.search.running import AUTOMATIC, Settings, run
+from tuiyan.lessons.search.running import Settings, run
 from tuiyan.search.formats.boards import spell_board
 from tuiyan.search.problems.puzzle import TileHeuristic
 

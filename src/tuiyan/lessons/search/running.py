@@ -5,18 +5,19 @@ from typing import Annotated, Any, Literal, TypedDict
 from tuiyan import search
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import say
+from tuiyan.core.limits import TIME_LIMIT
 from tuiyan.core.native import Engine
+from tuiyan.lessons.common import AUTOMATIC, ENGINE, MEMORY
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Report
 from tuiyan.search.comparison import explain_comparison
 from tuiyan.search.explain.answers import answer
 from tuiyan.search.explain.checks import verdicts
 from tuiyan.search.heuristics import STATE_LIMIT
-from tuiyan.search.plan import KINDS, MEMORY_LIMIT, TIME_LIMIT, Algorithm, GoalTest, Mode
+from tuiyan.search.plan import KINDS, Algorithm, GoalTest, Mode
 from tuiyan.search.problem import Ties
 from tuiyan.working import Working
 
-AUTOMATIC = {"auto": say("Automatic")}
 ALGORITHM = About(
     say("Algorithm"),
     say("By default, the quickest that is sure of the cheapest path."),
@@ -65,14 +66,7 @@ REQUEUE = About(
 TIME = About(
     say("Time limit (s)"), say("The default is 60, or 5 for each in a comparison."), advanced=True, lab_most=TIME_LIMIT
 )
-MEMORY = About(say("Memory limit (MB)"), say("The default is 1024."), advanced=True, lab_most=MEMORY_LIMIT)
 NODES = About(say("Node limit"), say("Stop after this many expansions."), advanced=True)
-ENGINE = About(
-    say("Engine"),
-    say("By default, small problems are interpreted and large ones compiled."),
-    advanced=True,
-    titles=AUTOMATIC | {"python": say("Interpreted"), "compiled": say("Compiled")},
-)
 
 
 class Settings(TypedDict, total=False):

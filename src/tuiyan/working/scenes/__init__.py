@@ -2,8 +2,9 @@
 
 from tuiyan.working.scenes.boards import Board, Boards
 from tuiyan.working.scenes.canvas import Canvas
+from tuiyan.working.scenes.chart import Chart
 from tuiyan.working.scenes.drawing import Scene
 from tuiyan.working.scenes.graph import Graph
 from tuiyan.working.scenes.tree import Tree
 
-__all__ = ["Board", "Boards", "Canvas", "Graph", "Scene", "Tree"]
+__all__ = ["Board", "Boards", "Canvas", "Chart", "Graph", "Scene", "Tree"]

@@ -8,11 +8,11 @@ from rich.cells import cell_len
 
 from tuiyan.core.language import Language, Text, translate
 from tuiyan.working.palette import HIDDEN
-from tuiyan.working.scenes.drawing import FONT, Drawing, Scene, Shape
+from tuiyan.working.scenes.drawing import FONT, Drawing, Scene, Shape, text_width
 from tuiyan.working.timeline import Item, Track
 
 Cell = tuple[int, int]
-SIDE, GAP, CAPTION, MARGIN = 40, 28, 28, 4
+SIDE, GAP, CAPTION, NAMES, MARGIN = 40, 28, 28, 26, 4
 TEXT_WIDTH = 96
 
 
@@ -21,6 +21,8 @@ class Board:
         self.rows, self.columns, self._scene = rows, columns, scene
         self.caption = scene.item(text=caption)
         self.cells = {(row, column): scene.item() for row in range(rows) for column in range(columns)}
+        self.row_names: Sequence[str] = ()
+        self.column_names: Sequence[str] = ()
         self.tokens: list[tuple[Cell, Item]] = []
         self.trails: list[tuple[Sequence[Cell], Item]] = []
 
@@ -56,16 +58,18 @@ class Boards(Scene):
 
     def draw(self, language: Language) -> Drawing:
         caption = CAPTION * any(any(board.caption.text.values) for board in self.boards)
-        width = max(board.columns for board in self.boards) * SIDE + GAP
+        names = NAMES * any(board.row_names for board in self.boards)
+        caption += NAMES * any(board.column_names for board in self.boards)
+        width = max(board.columns for board in self.boards) * SIDE + GAP + names
         height = max(board.rows for board in self.boards) * SIDE + GAP + caption
         across = min(len(self.boards), math.ceil(math.sqrt(2 * len(self.boards) * height / width)))
         down = math.ceil(len(self.boards) / across)
         drawing = Drawing(across * width - GAP + 2 * MARGIN, down * height - GAP + 2 * MARGIN)
         for number, board in enumerate(self.boards):
-            left, top = MARGIN + number % across * width, MARGIN + number // across * height
-            centre = (left + board.columns * SIDE / 2, top + caption / 2 - 2)
+            left, top = MARGIN + names + number % across * width, MARGIN + number // across * height
+            centre = (left + board.columns * SIDE / 2, top + CAPTION / 2 - 2)
             drawing.write("text", centre, FONT, board.caption.look, board.caption.text)
-            _draw_board(drawing, board, left, top + caption)
+            _draw_board(drawing, board, left, top + caption, language)
         return drawing
 
     def lines(self, language: Language) -> list[str]:
@@ -90,27 +94,43 @@ class Boards(Scene):
             )
         for cell, item in board.tokens:
             if item.look.at() != HIDDEN:
-                shown[cell] = translate(item.text.at(), language) or self.symbols.get(item.look.at(), "o")
-        width = max(map(cell_len, shown.values()))
+                shown[cell] = self.symbols.get(item.look.at()) or translate(item.text.at(), language) or "o"
+        width = max(map(cell_len, [*shown.values(), *board.column_names]))
         padded = [" " * (width - cell_len(text)) + text for text in shown.values()]
         rows = [" ".join(padded[first : first + board.columns]) for first in range(0, len(padded), board.columns)]
+        if board.column_names:
+            rows.insert(0, " ".join(name.rjust(width) for name in board.column_names))
+        if board.row_names:
+            margin = max(map(len, board.row_names))
+            rows = [
+                f"{name:>{margin}} {row}" for name, row in zip(["", *board.row_names][-len(rows) :], rows, strict=True)
+            ]
         caption = translate(board.caption.text.at(), language)
         return [caption, *rows] if caption else rows
 
 
-def _draw_board(drawing: Drawing, board: Board, left: float, top: float) -> None:
+def _draw_board(drawing: Drawing, board: Board, left: float, top: float, language: Language) -> None:
     def centre(cell: Cell, lower: float = 0) -> tuple[float, float]:
         return left + (cell[1] + 0.5) * SIDE, top + (cell[0] + 0.5) * SIDE + lower
 
     for (row, column), item in board.cells.items():
         corner = (left + column * SIDE, top + row * SIDE)
         drawing.shapes.append(Shape("cell", (*corner, SIDE, SIDE), item.look, handle=item.handle))
+    for row, name in enumerate(board.row_names):
+        drawing.write("text", (left - NAMES / 2, centre((row, 0))[1]), FONT, Track("label"), Track(name))
+    for column, name in enumerate(board.column_names):
+        drawing.write("text", (centre((0, column))[0], top - NAMES / 2), FONT, Track("label"), Track(name))
     for cells, item in board.trails:
         drawing.shapes.append(Shape("line", [number for cell in cells for number in centre(cell)], item.look))
     for cell, item in board.cells.items():
         has_both = any(item.text.values) and any(item.note.values)
-        drawing.write("text", centre(cell, -7 * has_both), 14 if has_both else 20, item.look, item.text)
-        drawing.write("text", centre(cell, 10 * has_both), 11 if has_both else 14, item.look, item.note)
+        for track, lower, size, handle in (
+            (item.text, -7, 14 if has_both else 20, item.note_handle),
+            (item.note, 10, 11 if has_both else 14, None),
+        ):
+            if len(track.steps) > 1 or track.values[0] is not None:
+                fitting = min(size, (SIDE - 3) / (text_width(track, 1, language) or 1))
+                drawing.write("text", centre(cell, lower * has_both), fitting, item.look, track, handle)
     for cell, item in board.tokens:
         x, y = centre(cell)
         drawing.shapes.append(Shape("box", (x - 16, y - 16, 32, 32, 16), item.look, handle=item.handle))

@@ -18,6 +18,7 @@ class Node:
     edge: Item  # From its parent.
     parent: "Node | None"
     depth: int
+    is_round: bool = False
     children: list["Node"] = field(default_factory=list)
 
     def set(self, look: str, edge: str | None = None, note: Any = None) -> None:
@@ -28,14 +29,16 @@ class Node:
 class Tree(Scene):
     """Nodes are hidden until they are given a look. A text of several lines is set in a font of fixed width."""
 
-    least_scale = 0.7
+    least_scale = 0.6
 
     def __init__(self, title: Text, legend: Sequence[tuple[str, Text]] = ()) -> None:
         super().__init__(title, legend)
         self.nodes: list[Node] = []  # Parents before their children.
 
-    def add(self, parent: Node | None, text: Any, edge_text: Any = None) -> Node:
-        node = Node(self.item(HIDDEN, text), self.item(HIDDEN, edge_text), parent, parent.depth + 1 if parent else 0)
+    def add(self, parent: Node | None, text: Any, edge_text: Any = None, is_round: bool = False) -> Node:
+        node = Node(
+            self.item(HIDDEN, text), self.item(HIDDEN, edge_text), parent, parent.depth + 1 if parent else 0, is_round
+        )
         if parent:
             parent.children.append(node)
         self.nodes.append(node)
@@ -43,32 +46,35 @@ class Tree(Scene):
 
     def draw(self, language: Language) -> Drawing:
         sizes = {node: _size(node.item, language) for node in self.nodes}
-        width, height = (max(size[axis] for size in sizes.values()) for axis in (0, 1))
-        places, levels = self._places(), max(node.depth for node in self.nodes) + 1
-        span = max(places.values()) + 1
-        label = max(text_width(node.edge.text, SMALL_FONT, language) for node in self.nodes)
-        downward = (max(width, 1.2 * label) + SIBLING_GAP, height + LEVEL_GAP)
-        sideways = (width + label + 24, height + SIBLING_GAP)
+        labels = {node: text_width(node.edge.text, SMALL_FONT, language) for node in self.nodes}
+        levels = max(node.depth for node in self.nodes) + 1
+        places = self._places({node: max(size[0], 1.2 * labels[node]) + SIBLING_GAP for node, size in sizes.items()})
+        lengths = [
+            max(size[1] for node, size in sizes.items() if node.depth == depth) + LEVEL_GAP for depth in range(levels)
+        ]
         # Root at the top, as on a board, unless that makes it far too tall for a screen.
-        is_sideways = levels * downward[1] > max(640, 2.5 * span * downward[0]) and span < levels
-        pitch, counts = (sideways, (levels, span)) if is_sideways else (downward, (span, levels))
-        drawing = Drawing(
-            (counts[0] - 1) * pitch[0] + width + 2 * MARGIN, (counts[1] - 1) * pitch[1] + height + 2 * MARGIN
-        )
-        centres = {}
-        for node, place in places.items():
-            column, row = (node.depth, place) if is_sideways else (place, node.depth)
-            centres[node] = (MARGIN + width / 2 + column * pitch[0], MARGIN + height / 2 + row * pitch[1])
+        is_sideways = sum(lengths) > max(640, 2 * max(places.values()))
+        if is_sideways:
+            places = self._places({node: size[1] + SIBLING_GAP for node, size in sizes.items()})
+            lengths = [max(size[0] for size in sizes.values()) + max(labels.values()) + 24] * levels
+        middles = [sum(lengths[:depth]) + length / 2 for depth, length in enumerate(lengths)]
+        centres = {
+            n: (middles[n.depth], place) if is_sideways else (place, middles[n.depth]) for n, place in places.items()
+        }
+        low = [min(centres[node][axis] - sizes[node][axis] / 2 for node in sizes) - MARGIN for axis in (0, 1)]
+        centres = {node: (x - low[0], y - low[1]) for node, (x, y) in centres.items()}
+        width, height = (max(centres[node][axis] + sizes[node][axis] / 2 for node in sizes) + MARGIN for axis in (0, 1))
+        drawing = Drawing(width, height)
         for node in self.nodes:
             if node.parent:
                 parent, child = ((*centres[end], *sizes[end]) for end in (node.parent, node))
                 _draw_edge(drawing, node.edge, parent, child, is_sideways)
         drawing.shapes.sort(key=lambda shape: shape.kind != "line")
         for node in self.nodes:
-            _draw_node(drawing, node.item, *centres[node], *sizes[node], language)
+            _draw_node(drawing, node, *centres[node], *sizes[node], language)
         return drawing
 
-    def _places(self) -> dict[Node, float]:
+    def _places(self, breadths: dict[Node, float]) -> dict[Node, float]:
         """Reingold and Tilford's rule: subtrees as close as their outlines allow, a parent over their middle."""
         outlines: dict[Node, list[tuple[float, float]]] = {}  # By level: the leftmost and rightmost places.
         offsets: dict[Node, float] = {}
@@ -76,12 +82,14 @@ class Tree(Scene):
             outline: list[tuple[float, float]] = []
             for child in node.children:
                 own = outlines.pop(child)
-                shift = offsets[child] = max((a[1] - b[0] + 1 for a, b in zip(outline, own, strict=False)), default=0)
+                shift = offsets[child] = max((a[1] - b[0] for a, b in zip(outline, own, strict=False)), default=0)
                 merged = [(a[0], b[1] + shift) for a, b in zip(outline, own, strict=False)]
                 outline = merged + outline[len(own) :] + [(a + shift, b + shift) for a, b in own[len(outline) :]]
             middle = offsets[node.children[-1]] / 2 if node.children else 0
             offsets |= {child: offsets[child] - middle for child in node.children}
-            outlines[node] = [(0, 0)] + [(a - middle, b - middle) for a, b in outline]
+            outlines[node] = [(-breadths[node] / 2, breadths[node] / 2)] + [
+                (a - middle, b - middle) for a, b in outline
+            ]
         places = {self.nodes[0]: -min(left for left, _ in outlines[self.nodes[0]])}
         for node in self.nodes:
             places |= {child: places[node] + offsets[child] for child in node.children}
@@ -136,15 +144,14 @@ def _draw_edge(
 
 
 def _draw_node(
-    drawing: Drawing, item: Item, x: float, y: float, width: float, height: float, language: Language
+    drawing: Drawing, node: Node, x: float, y: float, width: float, height: float, language: Language
 ) -> None:
-    drawing.shapes.append(
-        Shape("box", (x - width / 2, y - height / 2, width, height, 8), item.look, handle=item.handle)
-    )
+    item, corner = node.item, min(width / 2, height / 2, 20) if node.is_round else 4
+    drawing.shapes.append(Shape("box", (x - width / 2, y - height / 2, width, height, corner), item.look))
     texts, notes = _split(item.text, language), _split(item.note, language)
     y -= (LINE * len(texts) + NOTE_LINE * len(notes)) / 2
     for text in texts:
-        drawing.write("digits" if len(texts) > 1 else "text", (x, y + LINE / 2), FONT, item.look, text)
+        drawing.write("digits" if len(texts) > 1 else "text", (x, y + LINE / 2), FONT, item.look, text, item.handle)
         y += LINE
     for note in notes:
         drawing.write("text", (x, y + NOTE_LINE / 2 + 1), SMALL_FONT, item.look, note)

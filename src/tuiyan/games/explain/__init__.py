@@ -1,0 +1,1 @@
+"""Recorded events of the games chapter become a Working."""

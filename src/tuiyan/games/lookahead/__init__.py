@@ -1,0 +1,1 @@
+"""Minimax and alpha-beta. `algorithm.py` holds the loop."""

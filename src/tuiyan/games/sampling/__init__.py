@@ -1,0 +1,1 @@
+"""Monte Carlo tree search. `algorithm.py` holds the loop."""

@@ -1,0 +1,17 @@
+"""Fields that lessons of several chapters have."""
+
+from tuiyan.core.language import say
+from tuiyan.core.limits import MEMORY_LIMIT, TIME_LIMIT
+from tuiyan.lessons.fields import About
+
+AUTOMATIC = {"auto": say("Automatic")}
+SEED = About(say("Seed"), say("The same seed gives the same random choices."), advanced=True)
+THREADS = About(say("Threads"), advanced=True, lab_most=16)
+TIME = About(say("Time limit (s)"), say("The default is 60."), advanced=True, lab_most=TIME_LIMIT)
+MEMORY = About(say("Memory limit (MB)"), say("The default is 1024."), advanced=True, lab_most=MEMORY_LIMIT)
+ENGINE = About(
+    say("Engine"),
+    say("By default, small problems are interpreted and large ones compiled."),
+    advanced=True,
+    titles=AUTOMATIC | {"python": say("Interpreted"), "compiled": say("Compiled")},
+)

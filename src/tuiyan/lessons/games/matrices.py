@@ -1,0 +1,107 @@
+"""`tuiyan games matrix`."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Annotated, Any
+
+from tuiyan import games
+from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.language import Language, say
+from tuiyan.files import Source, read_tables
+from tuiyan.files.numbers import is_number
+from tuiyan.files.source import PathOrSource
+from tuiyan.games.explain.matrix import TITLE, answer
+from tuiyan.lessons.fields import About
+from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
+from tuiyan.working import Working
+
+PAYOFFS = About(say("Payoffs"), say('The row player\'s, with ; between rows: "3 -1; -2 4".'), positional=True)
+FILE = About(say("File"), say("The payoffs in CSV or Excel, in place of typing them."), advanced=True)
+EXAMPLE = "3 -1 2; -2 4 5"
+
+
+def matrix(
+    payoffs: Annotated[str, PAYOFFS] = EXAMPLE,
+    *,
+    file: Annotated[PathOrSource | None, FILE] = None,
+    record: bool = False,
+    language: Language = "en",
+) -> Report:
+    rows = (
+        [[float(_number(cell)) for cell in row] for row in _typed(payoffs)]
+        if file is None
+        else _read(Source.open(file))
+    )
+    found = games.equilibrium(rows, record=record)
+    return Report(found, found.working or Working(TITLE, answer=list(answer(found))))
+
+
+def _typed(text: str) -> list[list[str]]:
+    """A slash ends a row only where nothing else does; otherwise it makes a fraction."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    lines = re.split(r"[;|\]\n]|\s/\s" if re.search(r"[;|\n]|\].*\[|\s/\s", text) else "/", text)
+    rows = [row for line in lines if (row := re.findall(r"[^\s,\[\]]+", line))]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                say(
+                    "Row {row} has {count} cells, but row 1 has {first}.",
+                    row=number,
+                    count=len(row),
+                    first=len(rows[0]),
+                ),
+                "payoffs",
+            )
+    return rows
+
+
+def _number(cell: str) -> Fraction:
+    if not re.fullmatch(r"[-+]?(\d{1,30}(/0*[1-9]\d{0,30})?|\d{0,30}\.\d{1,30})([eE][-+]?\d{1,2})?", cell) or re.search(
+        "/.*[eE]", cell
+    ):
+        raise InputError(say("{cell} is not a number.", cell=quoted(cell)), "payoffs")
+    return Fraction(cell)
+
+
+def _read(source: Source) -> list[tuple[float, ...]]:
+    """Titles, and names of rows and columns, are left out."""
+    table = read_tables(source)[0]
+    rows = [row for row in table.rows if len(row[1]) > 1] or table.rows
+    while rows and not any(map(is_number, rows[0][1])):
+        rows = rows[1:]
+    if len(rows) > 1 and not rows[0][1][0]:  # An empty corner: both sets of names are there, though they be numbers.
+        return _columns(table, rows[1:], 1)
+    return _columns(table, rows, int(bool(rows) and not any(is_number(cells[0]) for _, cells in rows)))
+
+
+def _columns(table: Any, rows: list, first: int) -> list[tuple[float, ...]]:
+    width = max((len(cells) for _, cells in rows), default=0)
+    return list(zip(*(table.numbers(rows, column, say("A payoff")) for column in range(first, width)), strict=True))
+
+
+def _edit(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
+    rows = [
+        list(map(str, row))
+        for row in (_read(values["file"]) if "file" in values else _typed(values.get("payoffs", EXAMPLE)))
+    ]
+    _, (row, column) = edit.target(0)
+    rows[row][column] = typed = edit.value.strip().replace("−", "-")
+    _number(typed)
+    return {"payoffs": "; ".join(map(" ".join, rows)) + ";" * (len(rows) == 1), "file": ""}
+
+
+MATRIX = Lesson(
+    matrix,
+    title=say("Moving at the same time"),
+    summary=say("Find the equilibrium of a zero-sum payoff matrix."),
+    idea=say(
+        "When both players choose at once, any fixed choice may be exploited. Von Neumann's minimax theorem says that "
+        "by choosing at random, in the right proportions, each can secure the same value."
+    ),
+    to_try=say(
+        "Click a payoff to change it. Can you make a saddle point? Try rock, paper, scissors: 0 -1 1; 1 0 -1; -1 1 0."
+    ),
+    example=lambda language: {"payoffs": EXAMPLE},
+    edit=_edit,
+)
