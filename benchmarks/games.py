@@ -79,7 +79,7 @@ def told(found):
 
 def strength():
     """our MCTS against OpenSpiel's at equal simulations"""
-    for name, simulations, count in (("connect_four", 1000, 300), ("othello", 100, 100), ("gomoku", 1000, 40)):
+    for name, simulations, count in (("connect_four", 1000, 300), ("othello", 100, 500), ("gomoku", 1000, 40)):
 
         def ours(game, state, seed, simulations=simulations):
             return games.mcts(game.game, state[0], simulations, seed=seed, engine="compiled").move
@@ -99,28 +99,27 @@ def engines():
 
 
 def connect_four():
-    """exact scores with no opening book. BitBully's faster driver counts, and clearing its table is not timed"""
+    """exact scores with no opening book. BitBully keeps its table through a set, and its faster driver counts"""
     game, solver = games.ConnectFour(), bitbully_core.BitBullyCore()
     games.alphabeta(game, game.after("32751571231557"), engine="compiled")
     for name, count in CONNECT_FOUR_SETS.items():
-        times = dict.fromkeys(("tuiyan", "BitBully MTD(f)", "BitBully null-window"), 0.0)
-        for line in (DATA / "connect4" / f"Test_{name}").read_text().splitlines()[:count]:
-            moves, score = line.split()
-            board, state = bitbully_core.BoardCore(), game.after(moves)
+        lines = [line.split() for line in (DATA / "connect4" / f"Test_{name}").read_text().splitlines()[:count]]
+        states, boards = [game.after(moves) for moves, _ in lines], [bitbully_core.BoardCore() for _ in lines]
+        for board, (moves, _) in zip(boards, lines, strict=True):
             for move in moves:
                 board.play(int(move) - 1)
-            solvers = (
-                lambda state=state: games.alphabeta(game, state, time_limit=600).value,
-                lambda board=board: solver.mtdf(board, 0),
-                lambda board=board: solver.nullWindow(board),
-            )
-            for contender, solve in zip(times, solvers, strict=True):
-                if contender != "tuiyan":
-                    solver.resetTranspositionTable()
-                began = time.perf_counter()
-                value = solve()
-                times[contender] += time.perf_counter() - began
-                assert value == int(score)
+        contenders = {
+            "tuiyan": (states, lambda state: games.alphabeta(game, state, time_limit=600).value),
+            "BitBully MTD(f)": (boards, lambda board: solver.mtdf(board, 0)),
+            "BitBully null-window": (boards, solver.nullWindow),
+        }
+        times = {}
+        for contender, (positions, solve) in contenders.items():
+            solver.resetTranspositionTable()
+            began = time.perf_counter()
+            values = list(map(solve, positions))
+            times[contender] = time.perf_counter() - began
+            assert values == [int(score) for _, score in lines]
         show(f"{name}, {count} positions", times, per=count)
 
 

@@ -66,3 +66,8 @@ def test_any_bytes_give_rows_or_a_message_that_names_the_file(mark, content):
     except InputError as error:
         found = "some.file" in str(error)
     assert found
+
+
+def test_utf8_with_one_odd_character_is_not_taken_for_another_encoding():
+    text = "x,Left,Middle,Right\nUp,3.5,1,2\nDown,−2,4,1500\n"
+    assert Source("a.csv", text.encode()).text == text

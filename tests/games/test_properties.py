@@ -239,6 +239,7 @@ def test_limits_return_the_best_move_so_far():
     for found in (games.alphabeta(game, state, time_limit=0.1), games.mcts(game, state, 10**9, time_limit=0.1)):
         assert (found.status, found.move) == ("limit", 0)
         assert "time limit" in str(found.reason)
+    assert games.alphabeta(game, state, time_limit=0).move == 0
     found = games.mcts(games.Gomoku(), simulations=10**9, memory_limit=1)
     assert (found.status, found.nodes, NODE.itemsize) == ("limit", 2**20 // 32, 32)
     assert games.alphabeta(game, game.after("32751571231557"), memory_limit=1, engine="compiled").value == -3

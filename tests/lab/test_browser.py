@@ -220,5 +220,5 @@ def test_changing_a_leaf_and_a_payoff(page, visit):
     retype(page, "leaf 5", 8)
     answer(page).to_contain_text("value is 8")
     visit("games/matrix")
-    retype(page, "payoff 0 1", 2.5)
-    answer(page).to_contain_text("saddle point at row 1, column 3")
+    retype(page, "payoff 0 0", -3)
+    answer(page).to_contain_text("saddle point at row 2, column 1")

@@ -82,7 +82,9 @@ def test_a_large_upload_is_kept_by_its_digest(client):
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 def test_the_command_and_the_python_shown_do_the_same(client, command, capsys, lesson, tmp_path, monkeypatch):
-    shared = {name: value for name, value in lesson.example("zh-Hans").items() if not lesson.fields[name].about.per_side}
+    shared = {
+        name: value for name, value in lesson.example("zh-Hans").items() if not lesson.fields[name].about.per_side
+    }
     shared.pop("hints", None)  # They depend on the time that they are given.
     settings = as_settings(lesson, {**shared, **lesson.rival})
     *_, message = run(client, f"{lesson.chapter}/{lesson.name}", settings=settings, language="zh-Hans")

@@ -68,7 +68,9 @@ class Source:
         import charset_normalizer
 
         # Mazes and tables are mostly punctuation, which the default threshold takes for noise.
-        match = charset_normalizer.from_bytes(self.data, cp_isolation=ENCODINGS, threshold=10).best()
+        matches = charset_normalizer.from_bytes(self.data, cp_isolation=ENCODINGS, threshold=10)
+        # Bytes are hardly ever valid UTF-8 by chance, however odd they look.
+        match = max(matches, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
         if match is None or "\0" in (text := str(match)):
             raise self.error(say("This is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252."))
         return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

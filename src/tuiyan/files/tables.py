@@ -23,6 +23,7 @@ from tuiyan.files.source import MOST_BYTES, Source
 Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
 SEPARATORS = ("\t", ";", ",", "，", "；", "|", " ")
 HEADER_WITHIN_ROWS = 30
+TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计", "合計", "總計", "總和", "总和"}
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def alphabeta(game: Game, rules: Rules, path: Any, table: Any, meter: Meter, rec
             if meter.is_due() or table.is_full() or path.is_full(ply):
                 return path.pause(ply)
             meter.count()
-            node.is_new = False
+            node.is_new, node.count = False, meter.done()
             if game.is_over(state):
                 node.value = game.score(state)
                 recorder.scored(ply)
@@ -48,7 +48,7 @@ def alphabeta(game: Game, rules: Rules, path: Any, table: Any, meter: Meter, rec
             child = game.play(state, path.take_move(node))
             ply = path.descend(ply, child, -node.beta, -node.alpha)
             continue
-        rules.remember(game, table, state, node)
+        rules.remember(game, table, state, node, meter.done() - node.count)
         if ply == root:
             return True
         ply, parent = ply - 1, path.nodes[ply - 1]

@@ -18,7 +18,7 @@ ROOT, PLY = range(2)
 HISTORY_SIZE = 4096
 NODE = np.dtype(
     [(name, "f8") for name in ("value", "alpha", "beta", "first_alpha", "lower", "upper")]
-    + [(name, "i8") for name in ("depth", "move", "best", "untried", "listed", "first", "doubt", "is_new", "stores")]
+    + [(name, "i8") for name in ("depth", "move", "best", "untried", "listed", "first", "doubt", "is_new", "count")]
 )
 
 

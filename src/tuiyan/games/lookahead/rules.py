@@ -52,7 +52,6 @@ class Rules:
 
     def list_moves(self, game: Game, table: Any, path: Any, state: State, node: Any, is_root: bool) -> None:
         path.list_moves(game, state, node, self.is_ordered)
-        node.stores = table.stores()
         if self.is_selective and node.depth != TO_END:
             node.doubt = AT_HORIZON
         if self.looks_ahead and node.depth == TO_END and node.listed > 1:
@@ -69,12 +68,13 @@ class Rules:
                 node.value, node.best, node.untried = -upper, path.waiting(node, place), 0
                 return
 
-    def remember(self, game: Game, table: Any, state: State, node: Any) -> None:
-        # A position with one move is as good as its child. A draw by repetition holds only on this path.
-        if self.uses_table and node.listed > 1 and not node.doubt & REPEATED:
+    def remember(self, game: Game, table: Any, state: State, node: Any, work: int) -> None:
+        # With one move or one node below it, a position is not worth a place.
+        # A draw by repetition holds only on this path.
+        if self.uses_table and node.listed > 1 and work > 1 and not node.doubt & REPEATED:
             lower = node.value if node.value > node.first_alpha else node.lower
             upper = node.value if node.value < node.beta else node.upper
-            table.store(game.key(state), lower, upper, node.depth, node.doubt, node.best, table.stores() - node.stores)
+            table.store(game.key(state), lower, upper, node.depth, node.doubt, node.best, work)
 
 
 def _is_answered(node: Any, lower: float, upper: float) -> bool:

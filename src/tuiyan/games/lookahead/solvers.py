@@ -26,6 +26,7 @@ RECORDED_NODES = 2000
 INTERPRETED_WORK = 120_000  # Nodes times the game's branching.
 DEEPEST = 60_000
 SHARE_FOR_SOLVING = 0.75  # Of the time limit. The rest is kept for finding a good move if that fails.
+GRACE_SECONDS = 0.05  # Even when time is up, two plies get this long, so that a loss in one move is seen.
 _PRUNINGS = get_args(Pruning)
 
 
@@ -178,8 +179,9 @@ def _attempt(
 def _deepen(searcher: Searcher, deepest: int | None, deadline: float, most_nodes: float) -> tuple[Finding, int]:
     """Iterative deepening: the last depth that was finished, and what it found."""
     decisive, best = searcher.game.traits.decisive, None
+    grace = max(deadline, time.perf_counter() + GRACE_SECONDS)
     for depth in range(1, (deepest or DEEPEST) + 1):
-        finding = searcher.search(depth, deadline, most_nodes)
+        finding = searcher.search(depth, grace if depth <= 2 else deadline, most_nodes)
         if finding.value is None or finding.stop:
             return (best or finding)._replace(stop=finding.stop), depth - 1
         is_decided = abs(finding.value) >= decisive
@@ -188,6 +190,6 @@ def _deepen(searcher: Searcher, deepest: int | None, deadline: float, most_nodes
         best = finding
         if not finding.is_estimate or is_decided or depth == deepest:
             break
-        if time.perf_counter() >= deadline:
+        if time.perf_counter() >= (grace if depth == 1 else deadline):
             return finding._replace(stop="time"), depth
     return finding, depth

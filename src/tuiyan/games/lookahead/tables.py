@@ -17,7 +17,7 @@ from tuiyan.games.lookahead.path import NO_MOVE, TO_END
 
 Entry = tuple[float, float, int, int, Move]  # Lower and upper bounds, depth, doubt, best move.
 UNKNOWN: Entry = (-math.inf, math.inf, TO_END, 0, NO_MOVE)
-USED, STORES = range(2)
+USED = 0
 FIRST_BITS, LARGE_BYTES = 12, 2**24
 SMALL = 255
 CROWDED_REACH = 4
@@ -38,9 +38,6 @@ class DictTable:
     def store(self, key: State, lower: float, upper: float, depth: int, doubt: int, best: Move, work: int) -> None:
         self.entries[key] = lower, upper, depth, doubt, best
 
-    def stores(self) -> int:
-        return 0
-
     def is_full(self) -> bool:
         return len(self.entries) >= self.capacity
 
@@ -60,7 +57,7 @@ class HashedTable:
 
     def __init__(self, like: tuple, uses_table: bool) -> None:
         self.like, self.width = like, state_width(like)
-        self.counts = np.zeros(2, np.int64)
+        self.counts = np.zeros(1, np.int64)
         self._allocate(FIRST_BITS if uses_table else 2)
 
     def _allocate(self, bits: int) -> None:
@@ -84,14 +81,10 @@ class HashedTable:
     def _put(self, row: tuple) -> None:
         slot = self._slot(row[0])
         self.counts[USED] += read_row(self.rows, slot, self.like)[1] == 0
-        self.counts[STORES] += 1
         write_row(self.rows, slot, row, self.like)
 
     def expect(self, key: State) -> None:
         prefetch(self.words, (scramble(key) >> self.shift) * self.width)
-
-    def stores(self) -> int:
-        return self.counts[STORES]
 
     def is_full(self) -> bool:
         return self.counts[USED] >= self.capacity

@@ -11,6 +11,7 @@ from tuiyan.core.language import Language, say
 from tuiyan.files import Source, read_tables
 from tuiyan.files.numbers import is_number
 from tuiyan.files.source import PathOrSource
+from tuiyan.files.tables import TOTALS, column_name
 from tuiyan.games.explain.matrix import TITLE, answer
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
@@ -70,7 +71,10 @@ def _read(source: Source) -> list[tuple[float, ...]]:
     rows = [row for row in table.rows if len(row[1]) > 1] or table.rows
     while rows and not any(map(is_number, rows[0][1])):
         rows = rows[1:]
-    if len(rows) > 1 and not rows[0][1][0]:  # An empty corner: both sets of names are there, though they be numbers.
+    if rows and column_name(rows[-1][1][0]) in TOTALS:
+        rows = rows[:-1]
+    # An empty corner: both sets of names are there, though they be numbers.
+    if len(rows) > 1 and not rows[0][1][0] and rows[1][1][0]:
         return _columns(table, rows[1:], 1)
     return _columns(table, rows, int(bool(rows) and not any(is_number(cells[0]) for _, cells in rows)))
 
