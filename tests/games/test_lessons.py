@@ -46,3 +46,23 @@ def test_bad_settings(command, arguments, words):
     status, _, errors = command("games", *arguments.split())
     assert status == 2
     assert words in errors
+
+
+@pytest.mark.parametrize(("tree", "value"), [("[[–3,5],[2,9]]", 2), ("[[1/2,5],[0,9]]", 0.5), ("[[3,5],[2,9x]]", None)])
+def test_a_mistyped_leaf_is_never_taken_for_a_name(command, tree, value):
+    status, output, _ = command("games", "tree", tree, "--json")
+    assert (None if status else json.loads(output)["value"]) == value
+
+
+@pytest.mark.parametrize("text", ["策略,左,右\n1,3,-1\n2,-2,4\n", "Payoffs,,\n,L,R\n1,3,-1\n2,-2,4\n"])
+def test_numbered_strategies_are_not_payoffs(command, write, text):
+    assert "column player (1/2, 1/2)" in command("games", "matrix", "--file", write(text))[1]
+
+
+def test_the_robot_finds_a_way_that_random_walks_do_not(command, write):
+    grid = write("S......./XXXXXXX./......../.XXXXXXX/.......G")
+    assert "in 25 steps" in command("games", "robot", grid, "--simulations", 20)[1]
+
+
+def test_the_best_order_cuts_the_most(command):
+    assert "Cut off: 9" in command("games", "tree", "[[2,9],[3,5]]", "--ordering", "--steps")[1]

@@ -83,6 +83,7 @@ class Game:
 
     def read_moves(self, moves: str | Iterable[Move], state: State = None) -> list[Move]:
         state, read = self.start() if state is None else state, []
+        moves = str(moves) if isinstance(moves, int) else moves
         words = self.split(unicodedata.normalize("NFKC", moves)) if isinstance(moves, str) else moves
         for number, word in enumerate(words, 1):
             for move in self._implied_before(state, word):
@@ -93,7 +94,7 @@ class Game:
         return read
 
     def split(self, text: str) -> list[str]:
-        return re.findall(r"[^\s,;、]+", text)
+        return re.findall(r"\([^()]*\)|[^\s,;、]+", text)
 
     def _implied_before(self, state: State, word: Any) -> list[Move]:
         """Moves that records leave out, such as forced passes."""

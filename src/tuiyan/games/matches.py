@@ -102,6 +102,8 @@ def match(
     depend on the executor. No game begins after `time_limit`, so there may be fewer results than `games`.
     """
     checked(game, None)
+    if game.traits.players != 2:
+        raise InputError(say("A match needs a game for two players."), "game")
     players = [
         BuiltIn.named(each, name) if isinstance(each, str) else each
         for each, name in ((first, "first"), (second, "second"))

@@ -65,6 +65,10 @@ def faults_explained() -> Iterator[None]:
         raise InputError(
             say("A position has no moves, but is_over() says that the game goes on. A pass is a move.")
         ) from None
+    except TypeError as error:
+        if "unhashable" not in str(error):
+            raise
+        raise InputError(say("States and moves must be hashable. Use tuples, not lists.")) from error
     except BadValueError:
         raise InputError(say("A score or estimate was NaN, or a reward was not from 0 to 1.")) from None
 

@@ -88,10 +88,13 @@ def alphabeta(
         return _decide(game, state, quick, goal, engine)
     from tuiyan.games.explain.lookahead import explain
 
-    recorder, plain = Recorder(), Goal(depth, False, time_limit)
+    recorder, plain, began = Recorder(), Goal(depth, False, time_limit / 2), time.perf_counter()
     decision = _attempt(game, state, plan(False), plain, False, RECORDED_NODES, recorder)
     if decision is None or decision.status == "limit" or engine == "compiled":
-        decision = _decide(game, state, quick, goal, engine)
+        left = dataclasses.replace(goal, time_limit=max(time_limit - (time.perf_counter() - began), 0))
+        decision = _decide(game, state, quick, left, engine)
+        if decision.reason and decision.reason == why_stopped("time", left.time_limit, memory_limit):
+            decision = dataclasses.replace(decision, reason=why_stopped("time", time_limit, memory_limit))
     return dataclasses.replace(decision, working=explain(game, state, plan(False), depth, recorder, decision))
 
 

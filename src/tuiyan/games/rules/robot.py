@@ -59,6 +59,9 @@ class Robot(Game):
     def reward(self, place: Place) -> float:
         return self.score(place)
 
+    def key(self, place: Place) -> Place:
+        return place[0], 0
+
     def cell(self, place: Place) -> tuple[int, int]:
         """(row, column), counted from 1 at the top left."""
         return divmod(place[0], self.width)

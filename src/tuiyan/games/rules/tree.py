@@ -1,5 +1,6 @@
 """A game tree as an exam gives it."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -67,6 +68,19 @@ class GameTree(Game):
             )
         return value if self.is_max(node) else -value
 
+    def ranked_moves(self, node: int, to_end: bool) -> Iterator[tuple[int, float]]:
+        """The perfect order, which shows the most that alpha-beta can cut."""
+        for move, child in enumerate(self.nodes[node].children):
+            yield move, self._values[child] * (1 if self.is_max(node) else -1)
+
+    @functools.cached_property
+    def _values(self) -> list[float]:
+        values = [node.value or 0 for node in self.nodes]
+        for number, node in reversed(list(enumerate(self.nodes))):
+            if node.children:
+                values[number] = (max if self.is_max(number) else min)(values[child] for child in node.children)
+        return values
+
     def evaluate(self, node: int) -> float:
         raise InputError(say("A typed tree has values only at its leaves, so it takes no depth limit."), "depth")
 
@@ -98,11 +112,13 @@ class GameTree(Game):
         return name if node.value is None else f"({name},{node.value})" if node.name else str(node.value)
 
 
-Token = tuple[int, Literal["open", "close", "name", "number"], Any]  # Its place, from 1; its kind; its content.
+Token = tuple[
+    int, Literal["open", "close", "name", "number", "fault"], Any
+]  # Its place, from 1; its kind; its content.
 
 
 def _text_tokens(text: str) -> Iterator[Token]:
-    text = unicodedata.normalize("NFKC", text).translate(str.maketrans("【】−“”‘’", "[]-\"\"''"))
+    text = unicodedata.normalize("NFKC", text).translate(str.maketrans("【】−–—‐“”‘’", "[]----\"\"''"))
     is_pair = False
     for match in TOKEN.finditer(text):
         place, word = match.start() + 1, match[0]
@@ -116,8 +132,12 @@ def _text_tokens(text: str) -> Iterator[Token]:
             yield place, "number", int(word) if re.fullmatch(r"[-+]?\d{1,30}", word) else value
             if is_pair:
                 yield place, "close", ")"
+        elif fraction := re.fullmatch(r"([-+]?\d{1,15})/(0*[1-9]\d{0,15})", word):
+            yield place, "number", int(fraction[1]) / int(fraction[2])
+            if is_pair:
+                yield place, "close", ")"
         else:
-            yield place, "name", word.strip("\"'")
+            yield place, "name" if word[0].isalpha() or word[0] in "_\"'" else "fault", word.strip("\"'")
         is_pair = word[-1] in ":="
 
 
@@ -166,7 +186,7 @@ class _Reader:
             raise self._fault(
                 place, say("a tree may have {levels} levels and {nodes:,} nodes.", levels=DEEPEST, nodes=MOST_NODES)
             )
-        if content != content:
+        if kind == "fault" or content != content:
             raise self._fault(place, say("{cell} is not a number.", cell=quoted(content)))
         if self.open:
             self.nodes[self.open[-1][0]].children.append(len(self.nodes))

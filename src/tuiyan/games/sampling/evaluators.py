@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
@@ -113,6 +114,8 @@ class Batch:
                 weights = np.array([weight for prior in priors for weight in prior.values()], float)
                 priors = [collections.defaultdict(float, prior) for prior in priors]
             else:
+                if not is_compiled and not all(isinstance(move, Integral) for move in game.moves(states[0])):
+                    raise TypeError
                 weights = np.array(priors, float).reshape(count, -1)
                 priors, self.counts[WIDTH] = weights if is_compiled else weights.tolist(), weights.shape[1] or -1
         except (ValueError, TypeError, IndexError):

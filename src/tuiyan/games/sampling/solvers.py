@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 SIMULATIONS, RECORDED_SIMULATIONS = 1000, 60
 INTERPRETED_WORK = 40_000  # Simulations times the game's branching.
+PATIENT_SECONDS = 1.0  # After this much searching, an interpreted tree is given up for a compiled one.
+REPLAY_SECONDS = 0.5
 Order = Literal["random", "listed"]
 
 
@@ -99,6 +101,7 @@ class MCTS:
         )
         self.engine = engine_for(game, engine) if is_native(self.plan.rule) and not is_replay else "python"
         self._growers: list[Grower] = []
+        self._seconds = 0.0
 
     def search(
         self,
@@ -128,8 +131,9 @@ class MCTS:
         def recorded(room: int) -> Recorder:
             grower = Grower(self.game, state, self.plan, False, room, 0, recorder := Recorder())
             grower.prepare(min(estimate.simulations // self.threads, RECORDED_SIMULATIONS), MEMORY_LIMIT * MEGABYTE)
+            deadline = time.perf_counter() + REPLAY_SECONDS if estimate.status == "limit" else math.inf
             while not grower.is_finished and not self.plan.evaluator:
-                grower.run_slice(math.inf)
+                grower.run_slice(deadline)
             return recorder
 
         return explain(self.game, state, self.plan, with_enough_room(self.game, recorded), estimate, made)
@@ -143,7 +147,8 @@ class MCTS:
             simulations * self.game.traits.branching,
         )
         is_compiled = self.engine == "compiled" or (self.engine == "auto" and work > allowance.left)
-        if growers and (growers[0].is_compiled or not is_compiled or simulations <= SIMULATIONS):
+        keeps_tree = simulations <= SIMULATIONS and self._seconds < PATIENT_SECONDS
+        if growers and (growers[0].is_compiled or not is_compiled or keeps_tree):
             is_compiled = growers[0].is_compiled
         else:
             growers = [Grower(self.game, state, self.plan, is_compiled, room, stream) for stream in range(self.threads)]
@@ -163,7 +168,7 @@ class MCTS:
                     say("{count:,} simulations", count=done),
                     max(done / simulations, min((time.perf_counter() - began) / (time_limit or 1), 1)),
                 )
-        self._growers = growers
+        self._growers, self._seconds = growers, self._seconds + time.perf_counter() - began
         return _estimate(growers, time.perf_counter() - began, time_limit, memory_limit)
 
 

@@ -19,6 +19,7 @@ from tuiyan.working import Working
 
 PAYOFFS = About(say("Payoffs"), say('The row player\'s, with ; between rows: "3 -1; -2 4".'), positional=True)
 FILE = About(say("File"), say("The payoffs in CSV or Excel, in place of typing them."), advanced=True)
+NAMES_OF_NAMES = {"strategy", "row", "action", "no", "id", "策略", "方案", "序号", "序號", "编号", "編號"}
 EXAMPLE = "3 -1 2; -2 4 5"
 
 
@@ -69,14 +70,21 @@ def _read(source: Source) -> list[tuple[float, ...]]:
     """Titles, and names of rows and columns, are left out."""
     table = read_tables(source)[0]
     rows = [row for row in table.rows if len(row[1]) > 1] or table.rows
+    heading: list[str] = []
     while rows and not any(map(is_number, rows[0][1])):
-        rows = rows[1:]
+        heading, rows = rows[0][1], rows[1:]
     if rows and column_name(rows[-1][1][0]) in TOTALS:
         rows = rows[:-1]
     # An empty corner: both sets of names are there, though they be numbers.
     if len(rows) > 1 and not rows[0][1][0] and rows[1][1][0]:
         return _columns(table, rows[1:], 1)
-    return _columns(table, rows, int(bool(rows) and not any(is_number(cells[0]) for _, cells in rows)))
+    firsts = [cells[0] for _, cells in rows]
+    if heading and heading[0] and firsts == [str(number + 1) for number in range(len(rows))]:
+        if column_name(heading[0]) not in NAMES_OF_NAMES:
+            raise source.error(say("Is the first column payoffs or names? If names, leave its heading empty."))
+        return _columns(table, rows, 1)
+    has_names = bool(heading and not heading[0] and len(heading) == len(rows[0][1])) if rows else False
+    return _columns(table, rows, int(has_names or (bool(rows) and not any(map(is_number, firsts)))))
 
 
 def _columns(table: Any, rows: list, first: int) -> list[tuple[float, ...]]:

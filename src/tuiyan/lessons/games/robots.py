@@ -32,7 +32,7 @@ def robot(
     working, cells = journey.working or Working(TITLE), [game.label(state) for state in journey.states]
     outcome = {
         "succeeded": say("The robot reaches the goal in {steps} {steps:step|steps}.", steps=len(journey.moves)),
-        "failed": say("The robot fails. If there is a way, more simulations may find it."),
+        "failed": say("There is no way to the goal."),
         "limit": journey.reason,
     }[journey.status]
     working.answer = [say("Path: {path}.", path=listing(cells[:400], " → ")), sentences(outcome)]
