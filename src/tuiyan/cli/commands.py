@@ -10,7 +10,7 @@ from tuiyan.cli.parser import Parser
 from tuiyan.core.errors import InputError, one_of
 from tuiyan.core.language import LANGUAGES, Language, Text, say, translate
 from tuiyan.core.progress import progress_bar
-from tuiyan.core.storage import write_atomically
+from tuiyan.core.storage import check_destination, write_for_user
 from tuiyan.files import Source
 from tuiyan.lessons.fields import About, fields_of
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
@@ -87,7 +87,8 @@ def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
     steps, format, page, as_json = (values.pop(name, None) for name in ("steps", "format", "html", "json"))
     steps = bool(steps or format)
     if page is not None:
-        _check_destination(Path(page), [value for value in values.values() if isinstance(value, Source)])
+        inputs = [value.name for value in values.values() if isinstance(value, Source)]
+        check_destination(Path(page), (".html", ".htm"), inputs, "--html")
     while True:
         with progress_bar(language):
             report = lesson.run(**values, record=steps or page is not None, language=language)
@@ -100,10 +101,7 @@ def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
             break
         values = reply
     if page is not None:
-        try:
-            write_atomically(Path(page), report.working.render("html", language).encode(errors="replace"))
-        except OSError as error:
-            raise InputError(say("{file} cannot be written: {cause}.", file=page, cause=error.strerror)) from None
+        write_for_user(page, report.working.render("html", language).encode(errors="replace"))
     if as_json or steps or not report.prompt:
         output.show(report, language, format or "text" if steps else None, bool(as_json))
     return report.at_limit
@@ -129,17 +127,3 @@ def _changed(lesson: Lesson, values: dict[str, Any], changes: Typed) -> dict[str
         name: lesson.fields[name].read(typed) if isinstance(typed, str) else typed for name, typed in changes.items()
     }
     return values | read
-
-
-def _check_destination(page: Path, inputs: list[Source]) -> None:
-    """Before the work, not after. `--html roads.csv` is an easy slip, and must not cost the user a file."""
-    try:
-        if page.is_dir() or not page.absolute().parent.is_dir():
-            raise InputError(
-                say("{file} cannot be written: it is a folder, or its folder does not exist.", file=str(page))
-            )
-        is_other_file = page.is_file() and page.stat().st_size > 0 and page.suffix.lower() not in (".html", ".htm")
-        if is_other_file or (page.exists() and any(page.samefile(source.name) for source in inputs)):
-            raise InputError(say("{file} would be overwritten. Give --html a name that ends in .html.", file=str(page)))
-    except OSError as error:
-        raise InputError(say("{file} cannot be written: {cause}.", file=str(page), cause=error.strerror)) from None

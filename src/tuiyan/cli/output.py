@@ -10,7 +10,7 @@ from typing import Any
 
 from tuiyan.core.language import Language, Listing, Text, translate
 from tuiyan.lessons.lesson import Report
-from tuiyan.working import Working
+from tuiyan.working import Table, Working
 from tuiyan.working.model import Format
 from tuiyan.working.render.document import printable
 
@@ -33,7 +33,8 @@ def show(report: Report, language: Language, format: Format | None, as_json: boo
         if report.shows_scene and not format:
             print("", *map(printable, report.working.scenes[0].lines(language)), sep="\n")
         text = working.render(format or "text", language)
-        print(text if format else text.replace("\n\n", "\n"), end="")
+        has_headings = any(isinstance(part, Table) and part.title for part in working.answer)
+        print(text if format or has_headings else text.replace("\n\n", "\n"), end="")
         return
     fields = plain(report.result, language) | ({"working": working.render(format, language)} if format else {})
     text = json.dumps(fields, ensure_ascii=False)

@@ -81,7 +81,7 @@ def _inlined(function: FunctionType, _version: str) -> Any:
 
 
 @infer_getattr
-class _NativeMethods(AttributeTemplate):  # type: ignore[misc]
+class _NativeMethods(AttributeTemplate):
     """Lets compiled code call the methods of the class that a named tuple was packed from."""
 
     key = types.BaseNamedTuple
@@ -95,7 +95,7 @@ class _NativeMethods(AttributeTemplate):  # type: ignore[misc]
 def _method_template(owner: Any, method: FunctionType) -> type:
     target = types.Dispatcher(_compiled_twin(method))
 
-    class MethodCall(AbstractTemplate):  # type: ignore[misc]
+    class MethodCall(AbstractTemplate):
         key = (owner, method.__name__)
 
         def generic(self, arguments: tuple, keywords: dict) -> Any:
@@ -110,7 +110,7 @@ def _method_template(owner: Any, method: FunctionType) -> type:
     return MethodCall
 
 
-class _InliningLower(lowering.Lower):  # type: ignore[misc]
+class _InliningLower(lowering.Lower):
     """`forceinline` misses the body of a generator, which would leave a call for every successor."""
 
     def setup_function(self, description: Any) -> None:
@@ -119,22 +119,37 @@ class _InliningLower(lowering.Lower):  # type: ignore[misc]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class _InliningLowering(typed_passes.NativeLowering):  # type: ignore[misc]
+class _InliningLowering(typed_passes.NativeLowering):
     _name = "tuiyan_inlining_lowering"
     lowering_class = _InliningLower
 
 
-class _InliningPipeline(compiler.CompilerBase):  # type: ignore[misc]
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InferenceAllowingViews(typed_passes.NopythonTypeInference):
+    """Numba lets a function return a slice only if references are counted. Here the caller owns every array."""
+
+    _name = "tuiyan_inference_allowing_views"
+
+    def run_pass(self, state: Any) -> Any:
+        context, state.targetctx = state.targetctx, state.targetctx.subtarget(enable_nrt=True)
+        try:
+            return super().run_pass(state)
+        finally:
+            state.targetctx = context
+
+
+class _InliningPipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        manager.passes = [
-            (_InliningLowering if step is typed_passes.NativeLowering else step, description)
-            for step, description in manager.passes
-        ]
+        ours = {
+            typed_passes.NativeLowering: _InliningLowering,
+            typed_passes.NopythonTypeInference: _InferenceAllowingViews,
+        }
+        manager.passes = [(ours.get(step, step), description) for step, description in manager.passes]
         return [manager]
 
 
-class _DiskCache(NullCache):  # type: ignore[misc]
+class _DiskCache(NullCache):
     """One checksummed file for each kernel and signature, named by all that decides its contents.
 
     With no index to share, processes that start together cannot confuse each other.

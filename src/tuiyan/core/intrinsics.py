@@ -9,7 +9,7 @@ from numba.core import cgutils, errors
 from numba.extending import intrinsic as _intrinsic
 
 intrinsic: Callable[[Callable[..., Any]], Any] = _intrinsic
-WORD = ir.IntType(64)
+WORD, DOUBLE = ir.IntType(64), ir.DoubleType()
 
 
 def _shape(kind: Any) -> Any:
@@ -166,3 +166,65 @@ def replaced(_: Any, numbers: Any, index: Any, value: Any) -> Any:
         return builder.load(copy)
 
     return numbers(numbers, types.int64, numbers.dtype), generate
+
+
+@intrinsic
+def add_pair(_: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if context.enable_boundscheck:
+            size = context.make_array(array)(context, builder, arguments[0]).nitems
+            cgutils.do_boundscheck(context, builder, arguments[1], builder.sub(size, WORD(1)))
+        kind = ir.VectorType(arguments[2].type, 2)
+        address = builder.bitcast(_address(context, builder, arguments[0], array, arguments[1]), kind.as_pointer())
+        pair = kind(ir.Undefined)
+        for lane in range(2):
+            pair = builder.insert_element(pair, arguments[2 + lane], ir.IntType(32)(lane))
+        add = builder.fadd if isinstance(array.dtype, types.Float) else builder.add
+        builder.store(add(builder.load(address, align=4, typ=kind), pair), address, align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, array.dtype, array.dtype), generate
+
+
+@intrinsic
+def float_bits(_: Any, number: Any) -> Any:
+    return types.int64(types.float64), lambda context, builder, signature, given: builder.bitcast(given[0], WORD)
+
+
+@intrinsic
+def from_bits(_: Any, bits: Any) -> Any:
+    return types.float64(types.int64), lambda context, builder, signature, given: builder.bitcast(given[0], DOUBLE)
+
+
+@intrinsic
+def nearest(_: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fptosi(builder.call(builder.module.declare_intrinsic("llvm.rint", [DOUBLE]), arguments), WORD)
+
+    return types.int64(types.float64), generate
+
+
+@intrinsic
+def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, arguments[0], array, arguments[1])
+        return builder.atomic_rmw("add", address, arguments[2], "seq_cst")
+
+    return types.int64(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def atomic_read(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_address(context, builder, arguments[0], array, arguments[1]), "acquire", 8)
+
+    return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def atomic_write(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store_atomic(arguments[2], _address(context, builder, arguments[0], array, arguments[1]), "release", 8)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), generate

@@ -2,11 +2,14 @@
 
 import collections
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, get_args
 
-from tuiyan.core.native import compiled, pack
+from tuiyan.core.errors import one_of
+from tuiyan.core.native import Engine, compiled, pack
 from tuiyan.core.progress import progress_bar
 
+INTERPRETED_STEPS = 1_000_000
+T = TypeVar("T")
 _interpreted: collections.Counter[tuple] = collections.Counter()
 _loaded: set[tuple] = set()
 
@@ -26,6 +29,21 @@ class Allowance:
     def spend(self, work: int | None = None) -> None:
         """By default, all that is left."""
         _interpreted[self._kind] += self.left if work is None else work
+
+
+def should_compile(engine: Engine, kind: str, steps: float) -> bool:
+    """For a job whose size is known beforehand, in steps of about an interpreted microsecond."""
+    if one_of("engine", engine, get_args(Engine)) != "auto":
+        return engine == "compiled"
+    allowance = Allowance((kind,), INTERPRETED_STEPS)
+    is_large = steps >= allowance.left
+    allowance.spend(None if is_large else int(steps))
+    return is_large
+
+
+def runner(function: Callable[..., T], is_compiled: bool) -> Callable[..., T]:
+    """A kernel that is given no native objects, either way."""
+    return compiled(function) if is_compiled else function
 
 
 class Loop:
@@ -48,5 +66,5 @@ class Loop:
         if self._is_compiled:
             self.arguments[self._parts.index(part)] = pack(part)
 
-    def __call__(self) -> Any:
-        return self._function(*self.arguments)
+    def __call__(self, *more: Any) -> Any:
+        return self._function(*self.arguments, *more)

@@ -3,6 +3,7 @@
 These are their meanings, used by interpreted code. `intrinsics.py` has the machine's version of each.
 """
 
+import struct
 from typing import Any
 
 
@@ -57,3 +58,37 @@ def item(numbers: tuple[int, ...], index: int) -> int:
 
 def replaced(numbers: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:
     return (*numbers[:index], value, *numbers[index + 1 :])
+
+
+def add_pair(array: Any, index: int, first: Any, second: Any) -> None:
+    """Add to two neighbouring items with one load and one store."""
+    array[index] += first
+    array[index + 1] += second
+
+
+def float_bits(number: float) -> int:
+    """A float's bits. For numbers of 0 or more, they are in the same order as the numbers."""
+    return struct.unpack("q", struct.pack("d", number))[0]
+
+
+def from_bits(bits: int) -> float:
+    return struct.unpack("d", struct.pack("q", bits))[0]
+
+
+def nearest(number: float) -> int:
+    """`round`, in a form that can be done to several numbers at once."""
+    return round(number)
+
+
+def atomic_add(array: Any, index: int, amount: int) -> int:
+    """Returns the value before. Another thread that sees the new value also sees all that was written earlier."""
+    array[index] += amount
+    return array[index] - amount
+
+
+def atomic_read(array: Any, index: int) -> int:
+    return array[index]
+
+
+def atomic_write(array: Any, index: int, value: int) -> None:
+    array[index] = value

@@ -4,7 +4,11 @@ import contextlib
 import os
 import stat
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
+
+from tuiyan.core.errors import InputError
+from tuiyan.core.language import say
 
 
 def write_atomically(path: Path, *parts: bytes | memoryview) -> None:
@@ -24,6 +28,38 @@ def write_atomically(path: Path, *parts: bytes | memoryview) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_destination(path: Path, suffixes: tuple[str, ...], inputs: Iterable[str], flag: str) -> None:
+    """Before the work, not after. `--html roads.csv` is an easy slip, and must not cost the user a file."""
+    try:
+        if path.is_dir() or not path.absolute().parent.is_dir():
+            raise InputError(
+                say("{file} cannot be written: it is a folder, or its folder does not exist.", file=str(path))
+            )
+        if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
+            raise InputError(say("{file} is an input, and would be overwritten.", file=str(path)))
+        if path.is_file() and path.stat().st_size > 0 and path.suffix.lower() not in suffixes:
+            message = say(
+                "{file} would be overwritten. Give {flag} a name that ends in {suffix}.",
+                file=str(path),
+                flag=flag,
+                suffix=suffixes[0],
+            )
+            raise InputError(message)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def write_for_user(path: str | os.PathLike[str], content: bytes) -> None:
+    try:
+        write_atomically(Path(path), content)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: object, error: OSError) -> InputError:
+    return InputError(say("{file} cannot be written: {cause}.", file=str(path), cause=error.strerror))
 
 
 def cache_folder() -> Path:

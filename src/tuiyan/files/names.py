@@ -17,7 +17,7 @@ def number_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """
     first_cell: dict[str, int] = {}
     firsts = np.fromiter(map(first_cell.setdefault, cells, range(len(cells))), np.int64, len(cells))
-    keys = [name if name.isascii() and name.isalnum() else _tidied(name) for name in first_cell]
+    keys = [name if name.isascii() and name.isalnum() else tidied(name) for name in first_cell]
     folded = list(map(str.casefold, keys))
     names, spelled_at = list(first_cell), np.fromiter(first_cell.values(), np.int64, len(first_cell))
     numbers = np.empty(len(cells), np.int64)
@@ -30,7 +30,7 @@ def number_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
     return [name for _, name in kept.values()], numbers[firsts]
 
 
-def _tidied(name: str) -> str:
+def tidied(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split()).rstrip(".。") or name
 
 

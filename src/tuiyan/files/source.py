@@ -60,7 +60,12 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """Whether it is a workbook or another kind of file that is not meant as text."""
-        return self.data.startswith(BINARY_MARKS)
+        return self.data.startswith(BINARY_MARKS) or self.is_model
+
+    @property
+    def is_model(self) -> bool:
+        """Safetensors begins with the length of its JSON header, in eight bytes."""
+        return self.data[5:10] == b'\0\0\0{"'
 
     @functools.cached_property
     def text(self) -> str:

@@ -22,7 +22,7 @@ from tuiyan.files.source import MOST_BYTES, Source
 
 Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
 SEPARATORS = ("\t", ";", ",", "，", "；", "|", " ")
-HEADER_WITHIN_ROWS = 30
+HEADER_WITHIN_ROWS, HEAD = 30, 2**21
 TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计", "合計", "總計", "總和", "总和"}
 
 
@@ -84,7 +84,15 @@ def read_tables(source: Source, sheet: str | None = None) -> list[Table]:
     return tables
 
 
-def _tidy(numbered: Iterable[Row]) -> list[Row]:
+def head_of(source: Source) -> tuple[str, list[Row]]:
+    """A text file's separator and its first few hundred rows, with their columns where they are."""
+    separator, rows = _separator(source), _trimmed(itertools.islice(_text_rows(source, HEAD), 600))
+    if not rows:
+        raise source.error(say("The file is empty."))
+    return separator, rows
+
+
+def _trimmed(numbered: Iterable[Row]) -> list[Row]:
     rows = []
     for line, cells in numbered:
         cells = list(map(str.strip, cells))
@@ -92,6 +100,11 @@ def _tidy(numbered: Iterable[Row]) -> list[Row]:
             cells.pop()
         if cells:
             rows.append((line, cells))
+    return rows
+
+
+def _tidy(numbered: Iterable[Row]) -> list[Row]:
+    rows = _trimmed(numbered)
     if any(cells[0] for _, cells in rows if len(cells) > 1):
         return rows
     # Empty columns to the left of a table, not counting those in which only a title stands.
@@ -99,12 +112,16 @@ def _tidy(numbered: Iterable[Row]) -> list[Row]:
     return [(line, cells[margin:] or cells) for line, cells in rows] if margin else rows
 
 
-def _text_rows(source: Source) -> Iterator[Row]:
-    separator = max(SEPARATORS, key=lambda candidate: _fit(source.text[:65536], candidate))
-    reader = _reader(source.text, separator)
+def _separator(source: Source) -> str:
+    return max(SEPARATORS, key=lambda candidate: _fit(source.text[:65536], candidate))
+
+
+def _text_rows(source: Source, most_characters: int | None = None) -> Iterator[Row]:
+    reader, line = _reader(source.text[:most_characters], _separator(source)), 1
     try:
         for cells in reader:
-            yield reader.line_num, cells
+            yield line, cells
+            line = reader.line_num + 1
     except csv.Error:
         raise source.error(
             say("A quotation mark is never closed, or a cell is far too long."), reader.line_num

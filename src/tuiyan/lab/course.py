@@ -76,7 +76,7 @@ def _lesson(lesson: Lesson, language: Language) -> dict[str, Any]:
     texts = {"title": lesson.title, "summary": lesson.summary, "idea": lesson.idea, "toTry": lesson.to_try}
     return {name: translate(text, language) for name, text in texts.items()} | {
         "id": f"{lesson.chapter}/{lesson.name}",
-        "fields": [_field(field, language) for field in lesson.fields.values()],
+        "fields": [_field(field, language) for field in lesson.fields.values() if not field.about.command_only],
         "example": as_settings(lesson, lesson.example(language)),
         "rival": as_settings(lesson, lesson.rival),
     }

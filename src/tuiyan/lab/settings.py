@@ -26,7 +26,7 @@ def read_settings(lesson: Lesson, settings: Settings, uploads: Uploads) -> dict[
                 values[name] = uploads.get(digest, file_name, name)
             elif typed.strip():
                 values[name] = Source.from_text(typed, file_name)
-        elif typed.strip():
+        elif typed.strip() and not field.about.command_only:
             values[name] = field.read(typed)
             if field.about.lab_most is not None:
                 in_range(name, values[name], 0, field.about.lab_most)

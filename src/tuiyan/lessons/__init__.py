@@ -9,7 +9,7 @@ from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.lessons.lesson import Lesson
 
-CHAPTERS = {"search": say("Search"), "games": say("Games")}
+CHAPTERS = {"search": say("Search"), "games": say("Games"), "learn": say("Learning from tables")}
 
 
 def lessons_in(chapter: str) -> dict[str, Lesson]:

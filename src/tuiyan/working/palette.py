@@ -24,6 +24,30 @@ COLOURS = {  # Light, dark.
     "black": ("#20262e", "#05070a"),
     "white": ("#ffffff", "#eef1f5"),
     "clay": ("#eadfcb", "#463d2c"),
+    "purple": ("#a8508a", "#e09ac6"),
+    "lilac": ("#f2d9e9", "#4f2a43"),
+}
+SERIES = [
+    ("blue", "sky"),
+    ("red", "rose"),
+    ("green", "mint"),
+    ("purple", "lilac"),
+    ("orange", "sand"),
+    ("stone", "mist"),
+]
+HEATS = 6  # Shades on each side of zero.
+
+
+def _mixed(colour: str, share: float) -> tuple[str, str]:
+    def mix(paper: str, ink: str) -> str:
+        pairs = zip(bytes.fromhex(paper[1:]), bytes.fromhex(ink[1:]), strict=True)
+        return "#" + bytes(round(a + share * (b - a)) for a, b in pairs).hex()
+
+    return mix(COLOURS["paper"][0], COLOURS[colour][0]), mix(COLOURS["paper"][1], COLOURS[colour][1])
+
+
+COLOURS |= {
+    f"heat{HEATS + n}": _mixed("blue" if n > 0 else "red", 0.55 * abs(n) / HEATS) for n in range(-HEATS, HEATS + 1)
 }
 
 
@@ -53,7 +77,25 @@ LOOKS = {
     "label": Look("paper", "paper", ink="muted"),
     "goal": Look("red", "red", ink="paper"),
 }
+LOOKS |= {f"series{n}": Look(strong, strong, 2, ink="paper") for n, (strong, _) in enumerate(SERIES)}
+LOOKS |= {f"tint{n}": Look(pale, strong) for n, (strong, pale) in enumerate(SERIES)}
+LOOKS |= {name: Look(name, "rule") for name in COLOURS if name.startswith("heat")}
 HIDDEN = "hidden"
+
+
+def series(number: int) -> str:
+    """The look of one of several classes, clusters or curves."""
+    return f"series{int(number) % len(SERIES)}"
+
+
+def tint(number: int) -> str:
+    """The same, pale enough to write on."""
+    return f"tint{int(number) % len(SERIES)}"
+
+
+def heat(value: float) -> str:
+    """From −1, red, to 1, blue."""
+    return f"heat{HEATS + round(HEATS * max(-1, min(value, 1))) if value == value else HEATS}"
 
 
 def stylesheet() -> str:
@@ -71,8 +113,9 @@ def stylesheet() -> str:
         shape = f"fill:var(--{look.fill});stroke:var(--{look.outline});stroke-width:{look.weight};{dashes}"
         rules += [f".scene .{name}{{{shape}}}", f".scene text.{name}{{fill:var(--{look.ink})}}"]
     rules += [
-        ".scene polyline[class],.scene path[class]{fill:none}",
+        ".scene polyline[class],.scene path[data-kind=segments]{fill:none}",
         ".scene polyline.path,.scene polyline.current{stroke-width:4.5}",
+        ".scene path[data-kind=patches]{stroke:none;shape-rendering:crispEdges}",
         ".scene .trail{opacity:.3}",
         ".scene [data-kind=cell]{stroke:var(--rule);stroke-width:.6;stroke-dasharray:none}",
         ".scene [data-kind=cell].current{stroke:var(--orange);stroke-width:2.5}",

@@ -24,6 +24,10 @@ class Code:
         lines, first = inspect.getsourcelines(function)
         return cls(function.__module__.replace(".", "/") + ".py", first, tuple(line.rstrip() for line in lines))
 
+    def line(self, text: str) -> int:
+        """The number of the first line that holds this text: for an algorithm that has no recorder."""
+        return self.first_line + next(number for number, line in enumerate(self.lines) if text in line)
+
 
 def reported_line(depth: int) -> int:
     """The line that a recorder call reports: the one above it. `depth` counts the recorder's own frames."""

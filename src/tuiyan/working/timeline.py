@@ -1,7 +1,7 @@
 """Things that change from step to step. Each keeps only its changes, so a long run stays small."""
 
 import bisect
-from collections.abc import Sized
+from collections.abc import Iterable, Sized
 from typing import Any, Literal, NamedTuple
 
 BEFORE = -1  # The time before the first step.
@@ -25,6 +25,19 @@ class Track:
 
     def at(self, step: int = END) -> Any:
         return self.values[bisect.bisect_right(self.steps, step) - 1]
+
+
+class Frames:
+    """For a picture that is drawn afresh at some steps: each frame hides the one before."""
+
+    def __init__(self) -> None:
+        self._shown: list[Item] = []
+
+    def show(self, items: Iterable["Item"]) -> None:
+        """The items must be new. They get their looks from the latest step on."""
+        for item in self._shown:
+            item.set("hidden")
+        self._shown = [item.appear() for item in items]
 
 
 class Handle(NamedTuple):
@@ -63,3 +76,9 @@ class Item:
             self.text.set(now, text)
         if note is not None:
             self.note.set(now, note)
+
+    def appear(self) -> "Item":
+        """Be hidden until the latest step."""
+        look, self.look = self.look.at(), Track("hidden")
+        self.set(look)
+        return self

@@ -14,6 +14,16 @@ from tuiyan.working.scenes.drawing import TEXT_KINDS, Scene, Shape
 MOST_SHAPES = 3000  # TeX's memory holds little more.
 LINE_CHARACTERS = 110
 SYMBOLS = {"→": "to", "←": "leftarrow", "∞": "infty", "≤": "le", "≥": "ge", "×": "times", "√": "surd", "✓": "checkmark"}
+SYMBOLS |= {
+    "∈": "in",
+    "∉": "notin",
+    "λ": "lambda",
+    "η": "eta",
+    "π": "pi",
+    "↑": "uparrow",
+    "↓": "downarrow",
+    "σ": "sigma",
+}
 SYMBOLS |= {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "varepsilon", "≈": "approx", "±": "pm", "·": "cdot"}
 ESCAPES = (
     {character: "\\" + character for character in "#$%&_{}"}
@@ -71,7 +81,7 @@ class LaTeX(Document):
     def scene(self, scene: Scene) -> str:
         drawing = scene.draw(self.language)
         shapes = [shape for shape in drawing.shapes if shape.look.at() != HIDDEN]
-        is_dense = any(shape.kind in ("image", "segments", "spot") for shape in shapes)
+        is_dense = any(shape.kind in ("image", "spot") or len(shape.numbers) > MOST_SHAPES for shape in shapes)
         if is_dense or len(shapes) > MOST_SHAPES or max(drawing.width, drawing.height) > 6000:
             return ""
         start = r"\begin{adjustbox}{max size={\linewidth}{0.8\textheight},center}\begin{tikzpicture}[x=0.6pt,y=-0.6pt]"
@@ -89,6 +99,11 @@ class LaTeX(Document):
         if shape.kind == "line":
             points = [f"({x},{y})" for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
             return rf"\draw[{style},fill=none] {' -- '.join(points)};"
+        fours = [numbers[first : first + 4] for first in range(0, len(numbers), 4)]
+        if shape.kind == "segments":
+            return rf"\draw[{style},fill=none] {' '.join('({},{}) -- ({},{})'.format(*four) for four in fours)};"
+        if shape.kind == "patches":
+            return rf"\fill[ty{look.fill}] {' '.join('({},{}) rectangle +({},{})'.format(*four) for four in fours)};"
         x, y, width, height = numbers[:4]
         style += f",rounded corners={0.6 * numbers[4]:.1f}pt" if shape.kind == "box" else ",draw=tyrule,very thin,solid"
         return rf"\draw[{style}] ({x},{y}) rectangle +({width},{height});"

@@ -38,14 +38,17 @@ def script(working: Working, language: Language) -> dict[str, Any]:
         for step in working.steps
     ]
     code = working.code
+    # Beside a picture, the answer's tables would crowd it off the screen.
+    below = [part for part in working.answer if isinstance(part, Table) and part.title and working.scenes]
+    answer = [part for part in working.answer if not any(part is table for table in below)]
     return {
         "title": translate(working.title, language),
         "conventions": [translate(each, language) for each in working.conventions],
         "steps": steps,
         "formulas": [mathml(template) for template in templates],
-        "tables": [_table(table, language) for table in working.tables],
+        "tables": [_table(table, language) for table in [*working.tables, *below]],
         "scenes": [_scene(scene, language) for scene in working.scenes],
-        "answer": [_table(p, language) if isinstance(p, Table) else translate(p, language) for p in working.answer],
+        "answer": [_table(p, language) if isinstance(p, Table) else translate(p, language) for p in answer],
         "code": code and {"file": code.file, "first": code.first_line, "lines": code.lines},
         "words": {name: translate(text, language) for name, text in WORDS.items()},
     }

@@ -27,6 +27,9 @@ def _element(shape: Shape, language: Language) -> str:
     if shape.kind == "segments":
         moves = "".join(["M" + " ".join(numbers[first : first + 4]) for first in range(0, len(numbers), 4)])
         return f'<path {common} d="{moves}"/>'
+    if shape.kind == "patches":
+        outlines = ["M{0} {1}h{2}v{3}h-{2}z".format(*numbers[first : first + 4]) for first in range(0, len(numbers), 4)]
+        return f'<path {common} d="{"".join(outlines)}"/>'
     common += f' x="{numbers[0]}" y="{numbers[1]}"'
     content = shape.text.at() if shape.text else None
     if shape.kind in TEXT_KINDS:

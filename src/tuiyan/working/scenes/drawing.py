@@ -17,6 +17,7 @@ Kind = Literal[
     "spot",  # x, y, width, height: a cell too small for an outline
     "line",  # x, y, x, y, …
     "segments",  # x, y, x, y for each of many lines
+    "patches",  # x, y, width, height for each of many rectangles, with no outline
     "image",  # x, y, width, height; the text is an array of RGBA bytes
     "text",  # x, y of its centre, font size
     "caption",  # The same, kept clear of any line that it lies on.
@@ -51,7 +52,7 @@ class Scene:
 
     least_scale = 0.0
 
-    def __init__(self, title: Text, legend: Sequence[tuple[str, Text]] = ()) -> None:
+    def __init__(self, title: Text, legend: Sequence[tuple[str, Any]] = ()) -> None:
         self.title, self.legend = title, legend
         self.steps: Sized = ()  # Set when it joins a working.
 

@@ -87,7 +87,7 @@ class Picture {
 }
 
 /** A table as it stands at a step. A long one shows only its latest rows. */
-function tableAt(table, step) {
+function tableAt(table, step, hasCaption = false) {
   const end = passed(table.appears, step);
   const first = table.appears[end - 1] < 0 ? 0 : Math.max(0, end - ROWS_SHOWN);
   const rows = table.rows.slice(first, end).map((cells, offset) => {
@@ -104,7 +104,7 @@ function tableAt(table, step) {
   const latest = Math.max(0, ...rows.map((row) => row.changed));
   for (const row of rows) row.classList.toggle("now", row.changed === latest);
   const headings = table.headings.map((heading) => make("th", { scope: "col" }, heading));
-  return make("table", { "aria-label": table.title }, make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows));
+  return make("table", { "aria-label": table.title }, hasCaption ? make("caption", {}, table.title) : [], make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows));
 }
 
 function sourceLines(code) {
@@ -221,7 +221,7 @@ export class Player {
     this.scrubber.value = step;
     this.counter.textContent = `${step + 1} / ${this.last + 1}`;
     this.picture?.show(step);
-    this.tables.replaceChildren(...this.working.tables.map((table) => tableAt(table, step)));
+    this.tables.replaceChildren(...this.working.tables.map((table, _, all) => tableAt(table, step, all.length > 1)));
     for (const each of this.lines) each.classList.toggle("now", +each.dataset.line === line);
     const focus = this.stage.querySelector("rect.current") ?? [...this.stage.querySelectorAll("rect.path")].at(-1);
     if (focus) reveal(this.stage, focus, true);

@@ -1,0 +1,145 @@
+"""`tuiyan learn plane` and `curve`: points that can be placed by hand, and the model that follows them."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Unpack
+
+import numpy as np
+
+from tuiyan.core.errors import InputError
+from tuiyan.core.language import Language, say
+from tuiyan.files.source import PathOrSource, Source
+from tuiyan.learn import catalogue, examples
+from tuiyan.learn.explain import plane as picture
+from tuiyan.learn.tables import Dataset, Task, as_frame
+from tuiyan.lessons.fields import About
+from tuiyan.lessons.learn import options as o
+from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
+
+Brush = Literal["1", "2", "3", "erase"]
+BRUSHES = {"1": say("First class"), "2": say("Second class"), "3": say("Third class"), "erase": say("Erase")}
+BRUSH = About(say("A click places"), say("For the lab."), titles=BRUSHES)
+ERASE = About(say("A click erases"), say("For the lab."))
+POINTS = About(say("Points"), say("A table whose last column is predicted from the first ones."), positional=True)
+
+
+def plane(
+    table: Annotated[PathOrSource | None, POINTS] = None,
+    *,
+    model: Annotated[catalogue.Name, o.MODEL] = "tree",
+    brush: Annotated[Brush, BRUSH] = "1",
+    depth: Annotated[int | None, o.DEPTH] = None,
+    record: bool = False,
+    language: Language = "en",
+    **options: Unpack[o.Tuning],
+) -> Report:
+    return _fit(
+        Points(table or examples.two_arcs(language), 2, "classification"),
+        model,
+        o.parameters(dict(options), depth=depth),
+    )
+
+
+def curve(
+    table: Annotated[PathOrSource | None, POINTS] = None,
+    *,
+    model: Annotated[catalogue.Name, o.MODEL] = "tree",
+    erase: Annotated[bool, ERASE] = False,
+    depth: Annotated[int | None, o.DEPTH] = None,
+    record: bool = False,
+    language: Language = "en",
+    **options: Unpack[o.Tuning],
+) -> Report:
+    return _fit(
+        Points(table or examples.wave(language), 1, "regression"), model, o.parameters(dict(options), depth=depth)
+    )
+
+
+class Points:
+    """The first `width` columns of numbers, and the last column. With no `task`, there is no target."""
+
+    def __init__(self, table: PathOrSource, width: int, task: Task | None) -> None:
+        self.source, self.task = Source.open(table), task
+        names = list(as_frame(self.source, None, ())[0].columns)
+        self.data = Dataset.read(
+            self.source, None if task else False, task=task, use=names[:-1] if task and len(names) == width + 1 else ()
+        )
+        numbers = self.data.X.select_dtypes("number").iloc[:, :width].dropna()
+        if numbers.shape[1] < width or len(numbers) < 2:
+            raise InputError(
+                say("This needs {count} {count:column|columns} of numbers to learn from.", count=width), "table"
+            )
+        self.y: Any
+        self.X, self.y = numbers.to_numpy(float), self.data.y[numbers.index].to_numpy() if task else None
+        self.names = (*numbers.columns, *([self.data.y.name] if task else []))
+        self.places = np.column_stack([self.X, self.y]) if task == "regression" else self.X
+
+    def edited(self, edit: Edit, label: Any, erases: bool, more: Any = ()) -> Typed:
+        """`more` are rows to keep besides."""
+        labels = [[each] for each in self.y] if self.task == "classification" else [[]] * len(self.X)
+        rows = [[*place, *own] for place, own in zip(self.places.tolist(), labels, strict=True)] + list(more)
+        kind, numbers = edit.target(0)
+        point = picture.axes(say("Plane"), self.names[:2], self.places).point_at(*edit.points[-1])
+        if kind == "point" and erases:
+            del rows[numbers[0]]
+        elif kind == "point" and len(edit.points) > 1:
+            rows[numbers[0]][:2] = point
+        elif kind == "plane" and not erases:
+            rows.append([*point, *[label] * (self.task == "classification")])
+        text = io.StringIO()
+        cells = [[repr(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row] for row in rows]
+        csv.writer(text, lineterminator="\n").writerows([self.names, *cells])
+        return {"table": Source.from_text(text.getvalue(), "points.csv")}
+
+    def label(self, brush: str) -> Any:
+        """The class that a brush places: one that is there, or a new one."""
+        known = sorted(set(self.y.tolist())) if self.y is not None else []
+        fresh = range(max(known) + 1, max(known) + 4) if known and isinstance(known[0], int) else "ABCDEF"
+        return [*known, *(each for each in fresh if each not in known)][int(brush) - 1] if brush.isdigit() else ""
+
+
+def _fit(points: Points, name: str, settings: dict[str, Any]) -> Report:
+    model = catalogue.make(name, points.task, settings).fit(points.X, points.y)
+    working = picture.explain(model, points.names[:2], points.X, points.y)
+    return Report({"score": model.score(points.X, points.y), "predictions": model.predict(points.X)}, working)
+
+
+def editor(example: Callable[[Language], Source], width: int, task: Task | None) -> Callable[..., Typed]:
+    def edit(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
+        points, brush = Points(values.get("table") or example(language), width, task), values.get("brush", "1")
+        label = points.label(brush) if task == "classification" else None
+        return points.edited(edit, label, brush == "erase" or values.get("erase", False))
+
+    return edit
+
+
+PLANE = Lesson(
+    plane,
+    title=say("Dividing the plane"),
+    summary=say("Place points, and watch a classifier's boundary follow."),
+    idea=say(
+        "A classifier gives every point of the plane a class. Each kind of model can draw only its "
+        "own kind of boundary."
+    ),
+    to_try=say(
+        "Click to add a point, or drag one. Put a single point deep among the other class: which "
+        "models go out of their way for it?"
+    ),
+    example=lambda language: {"table": examples.two_arcs(language)},
+    edit=editor(examples.two_arcs, 2, "classification"),
+    rival={"model": "forest"},
+)
+CURVE = Lesson(
+    curve,
+    title=say("Fitting a curve"),
+    summary=say("Place points, and watch a regression follow."),
+    idea=say(
+        "A tree predicts one number in each leaf, so its curve is a staircase. The more freedom a "
+        "model has, the more noise it follows."
+    ),
+    to_try=say("Drag a point far away from the others. Then limit the depth."),
+    example=lambda language: {"table": examples.wave(language), "depth": "3"},
+    edit=editor(examples.wave, 1, "regression"),
+    rival={"model": "boosting"},
+)
