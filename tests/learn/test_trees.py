@@ -148,12 +148,12 @@ def test_boosting_agrees_with_lightgbm_where_the_bins_are_exact(classes):
     X[random.random(X.shape) < 0.05] = np.nan
     kind, method = ("Regressor", "predict") if classes == 1 else ("Classifier", "predict_proba")
     y = y if classes == 1 else np.digitize(y, [0.3, 1.2][: classes - 1])
-    ours = getattr(learn, f"GradientBoosting{kind}")(n_estimators=10, max_leaf_nodes=8, l2_regularization=2, min_samples_leaf=1).fit(
-        X, y, weights
-    )
-    other = getattr(lightgbm, f"LGBM{kind}")(n_estimators=10, num_leaves=8, reg_lambda=2, min_child_samples=0, verbose=-1, n_jobs=1).fit(
-        X, y, weights
-    )
+    ours = getattr(learn, f"GradientBoosting{kind}")(
+        n_estimators=10, max_leaf_nodes=8, l2_regularization=2, min_samples_leaf=1
+    ).fit(X, y, weights)
+    other = getattr(lightgbm, f"LGBM{kind}")(
+        n_estimators=10, num_leaves=8, reg_lambda=2, min_child_samples=0, verbose=-1, n_jobs=1
+    ).fit(X, y, weights)
     np.testing.assert_allclose(getattr(ours, method)(X), getattr(other, method)(X), atol=1e-5)
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from tuiyan.core.language import say
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import checkpoints, curves, sample, short, target_name, term
+from tuiyan.learn.explain import common
+from tuiyan.learn.explain.common import checkpoints, curves, sample, target_name, term
 from tuiyan.learn.explain.words import Words
 from tuiyan.learn.trees import losses
 from tuiyan.learn.trees.boosting import boost
@@ -38,6 +39,12 @@ def explain(model: Any, data: Data) -> Working:
     is_classifier, outputs = kind >= losses.LOGISTIC, len(model.start_)
     truth = (data.y == len(model.classes_) - 1).astype(float) if is_classifier else data.y
     name = say("P({label})", label=str(model.classes_[-1])) if is_classifier else target_name(model)
+    places = 3 if is_classifier else 3 - int(np.floor(np.log10(abs(truth).max() or 1)))
+
+    def short(value: float) -> float:
+        """All to the same places, so that sums come out."""
+        return round(float(value), max(places, 0)) + 0.0
+
     rule = LEAVES.get(
         kind, say("A leaf holds Σ(y − p) / Σp(1 − p), times the learning rate. It is added to the score F.")
     )
@@ -70,7 +77,7 @@ def explain(model: Any, data: Data) -> Working:
                     "F_{?} = ? + ? = ?",
                     done,
                     short(scores[0, -1]),
-                    term(after[0, -1] - scores[0, -1]),
+                    term(short(after[0, -1]) - short(scores[0, -1])),
                     short(after[0, -1]),
                 )
                 working.add_step(sentence, step, line=code.line("booster.add"))
@@ -78,9 +85,13 @@ def explain(model: Any, data: Data) -> Working:
                     words.show(working.add_scene(Tree(say("Tree {number}", number=done))))
             else:
                 working.add_step(STARTS[kind], formula("F_0 = ?", short(after[0, -1])), line=code.line("for _ in"))
-            table.add_row([done, "p" if is_classifier else "F", *map(short, predicted[:LISTED]), short(history[-1])])
+            table.add_row(
+                [done, "p" if is_classifier else "F", *map(short, predicted[:LISTED]), common.short(history[-1])]
+            )
             picture.show(done, predicted)
-            residual = formula("r = ? - ? = ?", short(truth[0]), term(predicted[0]), short(truth[0] - predicted[0]))
+            residual = formula(
+                "r = ? - ? = ?", short(truth[0]), term(short(predicted[0])), short(truth[0] - predicted[0])
+            )
             working.add_step(
                 say("The residuals are what is still unexplained. For the first row:"),
                 residual,
@@ -95,8 +106,8 @@ def explain(model: Any, data: Data) -> Working:
         say(
             "In {count:,} {count:round|rounds}, the loss on the training rows fell from {first} to {last}.",
             count=len(history) - 1,
-            first=short(history[0]),
-            last=short(history[-1]),
+            first=common.short(history[0]),
+            last=common.short(history[-1]),
         )
     ]
     return working

@@ -37,7 +37,7 @@ def explain(model: Any, data: Data, row: np.ndarray | None = None) -> Working:
     ]
     working.add_step(say("The row to predict: {cells}.", cells=some(cells, 12)))
     reached = [int(leaves(model.trees_[number], row[None])[0]) for number in range(count)]
-    votes = model.trees_.values[model.trees_.roots[:-1] + reached]
+    votes = model.trees_.value(model.trees_.roots[:-1] + reached)
     bags, scenes = Bags(data, model.bootstrap, model.max_samples), []
     for number, seed in enumerate(model._seeds()[:told]):
         words, leaf, drawn = Words(model, model.trees_[number], data.X[:1000]), reached[number], bags.draw(seed)

@@ -27,7 +27,7 @@ class Words:
         return self.model.schema_.columns[self.nodes["feature"][node]]
 
     def prediction(self, node: int) -> Any:
-        values = self.tree.values[node]
+        values = self.tree.value(node)
         return short(values[0]) if self.classes is None else str(self.classes[values.argmax()])
 
     def tally(self, counts: np.ndarray) -> Listing:
@@ -140,7 +140,7 @@ class Words:
     def look(self, node: int) -> str:
         if self.nodes["child"][node]:
             return "plain"
-        return "closed" if self.classes is None else tint(self.tree.values[node].argmax())
+        return "closed" if self.classes is None else tint(self.tree.value(node).argmax())
 
     def draw(self, scene: Tree, wanted: int = 0) -> dict[int, Node]:
         """Whole levels while they fit, and the way to `wanted`. The nodes are hidden until they are given looks."""
@@ -165,7 +165,7 @@ class Words:
             weight = self.nodes["weight"][node]
             is_brief = self.classes is not None and len(self.classes) <= 3
             note = (
-                listing(map(short, self.tree.values[node] * weight), " : ")
+                listing(map(short, self.tree.value(node) * weight), " : ")
                 if is_brief
                 else listing(["n =", short(weight)], " ")
             )

@@ -16,7 +16,7 @@ from tuiyan.learn.trees.structure import MISSING_CODE, WORDS
 # `information` is that of the split itself, which the gain ratio divides by.
 CUT = np.dtype([("purity", "f8"), ("information", "f8"), ("low", "i8"), ("high", "i8"), ("missing", "i8")])
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("slot", "i8")])  # The amount goes in that slot of a tally.
-MOST_TALLIES = 2**18
+MOST_TALLIES, COPIES = 2**18, 4
 EVERY_SUBSET_UP_TO = 10  # Categories.
 
 
@@ -36,25 +36,22 @@ class Cutter:
     def survey(self, feature: int, order: Any, width: int, tie: float) -> None:
         cut, ranks, missing = self.cuts[feature], self.data.ranks[feature], self.data.missing_rank(feature)
         cut["purity"], absent = -math.inf, _cleared(self.absent[:width])
-        keys, count, least, most = self.keys[0], 0, missing, 0
-        for place in range(len(order)):
-            rank = int(ranks[unsigned(order[place])])
-            if rank == missing:
-                self._add_row(absent, 0, place)
-            else:
-                keys[unsigned(count)], count = rank << 32 | place, count + 1
-                least, most = min(least, rank), max(most, rank)
-        if not count or (least == most and not absent[COUNT]):
-            return
-        is_category, span = self.data.categories[feature] > 0, most - least + 1
-        is_dense = is_category or (span <= 2 * count and span * width <= len(self.tallies))
-        keys = keys[:count]
-        if is_dense:
-            tallies = _cleared(self.tallies[: span * width])
-            for place in range(count):
-                self._add_row(tallies, ((keys[place] >> 32) - least) * width, keys[place] & 0xFFFFFFFF)
+        is_category, keys = self.data.categories[feature] > 0, self.keys[0]
+        if missing * COPIES <= len(order) and (missing + 1) * width * COPIES <= len(self.tallies):
+            self._tally_every_rank(ranks, order, missing, width)
+            least, span, is_dense = 0, missing, True
         else:
-            keys = sort_keys(keys, self.keys[1, :count], least, most, self.counts)
+            count, least, most = self._list_ranks(ranks, order, missing)
+            if not count or (least == most and not absent[COUNT]):
+                return
+            keys, span = keys[:count], most - least + 1
+            is_dense = is_category or (span <= 2 * count and span * width <= len(self.tallies))
+            if is_dense:
+                tallies = _cleared(self.tallies[: span * width])
+                for place in range(count):
+                    self._add_row(tallies, ((keys[place] >> 32) - least) * width, keys[place] & 0xFFFFFFFF)
+            else:
+                keys = sort_keys(keys, self.keys[1, :count], least, most, self.counts)
         if not is_category:
             for missing_goes_first in range(1 + (absent[COUNT] > 0)):
                 self._by_threshold(cut, keys, is_dense, least, span, missing, missing_goes_first, width, tie)
@@ -62,6 +59,28 @@ class Cutter:
             self._by_value(cut, least, span, width)
         else:
             self._by_subset(cut, self.subsets[feature], least, span, width, tie)
+
+    def _tally_every_rank(self, ranks: Any, order: Any, missing: int, width: int) -> None:
+        """Rows take turns among copies, so that one need not wait for the last to be added to the same tally."""
+        size = (missing + 1) * width
+        tallies = _cleared(self.tallies[: COPIES * size])
+        for place in range(len(order)):
+            self._add_row(tallies, (place & (COPIES - 1)) * size + ranks[unsigned(order[place])] * width, place)
+        for copy in range(1, COPIES):
+            _add(tallies[:size], tallies[copy * size :], 1.0)
+        _add(self.absent[:width], self._tally(missing, width), 1.0)
+
+    def _list_ranks(self, ranks: Any, order: Any, missing: int) -> tuple[int, int, int]:
+        """Each key is a rank and its row's place. Returns how many, and the least and greatest ranks."""
+        keys, count, least, most = self.keys[0], 0, missing, 0
+        for place in range(len(order)):
+            rank = int(ranks[unsigned(order[place])])
+            if rank == missing:
+                self._add_row(self.absent, 0, place)
+            else:
+                keys[unsigned(count)], count = rank << 32 | place, count + 1
+                least, most = min(least, rank), max(most, rank)
+        return count, least, most
 
     def _add_row(self, tallies: Any, first: int, place: int) -> None:
         row = self.rows[unsigned(place)]
@@ -92,11 +111,11 @@ class Cutter:
             rank = missing if step == steps else least + step if is_dense else keys[step] >> 32
             if is_dense and step < steps and not self.tallies[unsigned(step * width)]:
                 continue
-            if rank != low:
+            if rank != low and left[COUNT] > first * self.absent[COUNT]:
                 purity = self.criterion.purity_of_halves(left, whole)
                 if purity > best:
                     best, weight, cut["low"], cut["high"] = purity + tie, left[WEIGHT], low, rank
-                low = rank
+            low = rank
             if step < steps and is_dense:
                 _add(left, self._tally(step, width), 1.0)
             elif step < steps:

@@ -13,7 +13,7 @@ from tuiyan.core.native import native
 from tuiyan.core.primitives import unsigned
 from tuiyan.core.progress import report
 from tuiyan.learn.trees.criteria import COUNT, ENTROPY, GAIN_RATIO, SQUARES, SUMS, WEIGHT, Criterion
-from tuiyan.learn.trees.cuts import Cutter
+from tuiyan.learn.trees.cuts import COPIES, Cutter
 from tuiyan.learn.trees.growth import USED, WORK, WORK_BETWEEN_PAUSES, Sapling, grow, has_bit
 from tuiyan.learn.trees.ranks import Ranked
 from tuiyan.learn.trees.structure import BY_THRESHOLD, BY_VALUE, MISSING_CODE, Trees
@@ -50,6 +50,7 @@ class ExactSplitter:
         features, count = data.ranks.shape
         self.weights, self.order, self.spare = np.empty(count), np.empty(count, np.int32), np.empty(count, np.int32)
         self.features, self.slots = np.arange(features), np.empty(data.classes, np.int64)
+        self.copies = np.zeros((COPIES, data.classes))
         self.route, self.ends = np.empty(256, np.int64), np.empty(256, np.int64)
 
     def examine(self, tree: Sapling) -> None:
@@ -89,7 +90,10 @@ class ExactSplitter:
             row, number = rows[place], unsigned(order[place])
             row["weight"] = row["amount"] = self.weights[number]
             row["slot"] = int(targets[number])
-            value[unsigned(row["slot"])] += row["weight"]
+            self.copies[place & (COPIES - 1), unsigned(row["slot"])] += row["weight"]
+        for copy in self.copies[: len(order)]:
+            for label in range(len(value)):
+                value[label], copy[label] = value[label] + copy[label], 0
         for label in range(len(value)):
             if value[label]:
                 self.slots[label], whole[width], weight, width = width, value[label], weight + value[label], width + 1

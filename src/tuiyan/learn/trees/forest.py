@@ -116,9 +116,13 @@ class RandomForest(ExactModel):
 
 def _grow(data: Ranked, rules: Rules, is_compiled: bool, bags: Bags, seeds: list[int]) -> list[Trees]:
     grower = Grower(data, rules, is_compiled, bags.weight)
-    with listening(lambda progress: None):
-        trees = [grower.grow(bags.draw(seed), seed) for seed in seeds]
-    return [pruning.by_complexity(tree, rules.ccp_alpha) for tree in trees] if rules.ccp_alpha else trees
+    trees = []
+    for seed in seeds:
+        with listening(lambda progress: None):
+            tree = grower.grow(bags.draw(seed), seed)
+        tree = pruning.by_complexity(tree, rules.ccp_alpha) if rules.ccp_alpha else tree
+        trees.append(tree.compacted() if 3 < data.classes < len(tree.nodes) / 2 else tree)
+    return trees
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -121,7 +121,7 @@ class Sapling:
     def grown(self) -> Trees:
         used = self.counts[USED]
         nodes = self.nodes[:used].view(np.uint8).copy().view(NODE)  # NumPy would copy them field by field.
-        return Trees(nodes, self.values[:used].copy(), self.subsets[: self.counts[SUBSETS]].copy(), np.array([0, used]))
+        return Trees.single(nodes, self.values[:used].copy(), self.subsets[: self.counts[SUBSETS]].copy())
 
 
 def has_bit(words: Any, code: int) -> int:

@@ -11,7 +11,7 @@ from tuiyan.core.threads import in_parallel, pieces
 from tuiyan.learn.trees.structure import BY_THRESHOLD, BY_VALUE, MISSING_CODE, Trees
 
 SMALL_TREE = 160  # Nodes. Up to here, testing every row at every node is faster than following each row's path.
-FEW_ROWS = 8
+FEW_ROWS = LINE = 8
 SWEPT_ROWS, WALKED_CELLS = 256, 2**17  # The size of a block.
 
 
@@ -22,9 +22,9 @@ class Predictor:
         self.places = np.zeros(self.used.max(initial=0) + 1, np.int64)  # Of each used feature, in a block.
         self.places[self.used] = np.arange(len(self.used))
 
-    def add(self, X: np.ndarray, sums: np.ndarray, engine: Engine, threads: int = 1, values: Any = None) -> np.ndarray:
+    def add(self, X: np.ndarray, sums: np.ndarray, engine: Engine, threads: int = 1) -> np.ndarray:
         """Add each tree's values to `sums`. If that is wider than they are, the trees take its columns in turn."""
-        trees, values = self.trees, self.trees.values if values is None else values
+        trees = self.trees
         is_compiled = should_compile(engine, "predict", len(X) * (12 * len(trees) + len(self.used)))
         sweeps = is_compiled and self.largest <= SMALL_TREE and len(X) > FEW_ROWS
         size = min(len(X), SWEPT_ROWS if sweeps else max(64, WALKED_CELLS // (len(self.used) + 1)))
@@ -32,8 +32,8 @@ class Predictor:
         X.flags.writeable = False  # One kind of array fewer to compile for.
 
         def add_rows(rows: slice) -> None:
-            block, at = np.empty((len(self.used), size + 8)), np.empty((2, size), np.int64)
-            model = trees.nodes, values, trees.subsets, trees.roots, self.used, self.places
+            block, at = np.empty((len(self.used), size + LINE)), np.empty((2, size), np.int64)
+            model = trees.nodes, trees.values, trees.subsets, trees.roots, trees.rows, self.used, self.places
             kernel(X, rows.start, rows.stop, model, sweeps, block, at, sums)
 
         work = len(trees) * (1 if sweeps else 20) + len(self.used)
@@ -45,20 +45,27 @@ class Predictor:
 def leaves(tree: Trees, X: np.ndarray, engine: Engine = "auto") -> np.ndarray:
     """The leaf of a single tree that each row reaches."""
     numbers = np.arange(len(tree.nodes), dtype=float)[:, None]
-    return Predictor(tree).add(X, np.zeros((len(X), 1)), engine, values=numbers)[:, 0].astype(np.int64)
+    return (
+        Predictor(Trees.single(tree.nodes, numbers, tree.subsets))
+        .add(X, np.zeros((len(X), 1)), engine)[:, 0]
+        .astype(np.int64)
+    )
 
 
 def _add_trees(X: Any, first: int, last: int, model: tuple, sweeps: bool, block: Any, room: Any, sums: Any) -> None:
-    nodes, values, subsets, roots, used, places = model
+    nodes, values, subsets, roots, rows, used, places = model
     width = values.shape[1]
     for top in range(first, last, room.shape[1]):
         count = min(room.shape[1], last - top)
         at, out = room[0, :count], sums[top : top + count]
-        for row in range(count):
+        for line in range(0, count, LINE):  # A cache line of the block at a time.
             for place in range(len(used)):
-                block[place, row] = X[unsigned(top + row), unsigned(used[place])]
+                for row in range(LINE):
+                    block[place, unsigned(line + row)] = X[
+                        unsigned(min(top + line + row, last - 1)), unsigned(used[place])
+                    ]
         for tree in range(len(roots) - 1):
-            own, own_values = nodes[roots[tree] : roots[tree + 1]], values[roots[tree] :]
+            own, own_rows = nodes[roots[tree] : roots[tree + 1]], rows[roots[tree] :]
             for row in range(count):
                 at[row] = 0
             if sweeps:
@@ -68,10 +75,10 @@ def _add_trees(X: Any, first: int, last: int, model: tuple, sweeps: bool, block:
             if width == 1:
                 column = unsigned(tree % sums.shape[1])
                 for row in range(count):
-                    out[row, column] += own_values[unsigned(at[row]), 0]
+                    out[row, column] += values[unsigned(own_rows[unsigned(at[row])]), 0]
             else:
                 for row in range(count):
-                    leaf = own_values[unsigned(at[row])]
+                    leaf = values[unsigned(own_rows[unsigned(at[row])])]
                     for column in range(width):
                         out[row, column] += leaf[column]
 

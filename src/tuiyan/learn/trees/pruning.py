@@ -34,4 +34,4 @@ def pruned(tree: Trees, leaf_costs: np.ndarray) -> Trees:
         if nodes["child"][node]:
             nodes["child"][node] = len(kept)
             kept += tree.children(node)
-    return Trees(nodes[kept], tree.values[kept], tree.subsets, np.array([0, len(kept)]))
+    return Trees.single(nodes[kept], tree.value(kept), tree.subsets)

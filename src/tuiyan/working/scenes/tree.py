@@ -48,7 +48,7 @@ class Tree(Scene):
         sizes = {node: _size(node.item, language) for node in self.nodes}
         labels = {node: text_width(node.edge.text, SMALL_FONT, language) for node in self.nodes}
         levels = max(node.depth for node in self.nodes) + 1
-        places = self._places({node: max(size[0], 1.2 * labels[node]) + SIBLING_GAP for node, size in sizes.items()})
+        places = self._places({node: max(size[0], 1.5 * labels[node]) + SIBLING_GAP for node, size in sizes.items()})
         lengths = [
             max(size[1] for node, size in sizes.items() if node.depth == depth) + LEVEL_GAP for depth in range(levels)
         ]
