@@ -20,7 +20,7 @@ from tuiyan.learn.tables import Dataset
 
 SMALL_TABLE, FOLDS = 2000, 5  # One split of a smaller table says too little.
 SHARES = (0.7, 0.15, 0.15)
-SCORED_TRAINING_ROWS = 50_000
+SCORED_TRAINING_ROWS, SHUFFLED_COLUMNS = 50_000, 30
 BASELINE = "baseline"
 Scores = dict[str, float]
 
@@ -66,6 +66,7 @@ class Evaluation:
     held_out: Predictions = field(repr=False)  # The best model's, on the last of its parts.
     model: Any  # The best. If `is_final`, it was fitted on all the rows.
     is_final: bool
+    importances: dict[str, float]  # How much accuracy falls, or RMSE rises, when a column of unseen rows is shuffled.
     classes: np.ndarray | None = field(repr=False)
 
 
@@ -118,7 +119,8 @@ def evaluate(
                 trials[name].scores[chooser].get("accuracy") or -trials[name].scores[chooser].get("rmse", 1)
             ),
         )
-        found, model, _ = outcomes[best]
+        found, fitted, _ = outcomes[best]
+        model, importances = fitted[0], judge.importances(fitted)
         if is_final := bool(refit or folds or tests):
             model = judge.fit(models[best], data.raw, y)
     if tests:
@@ -129,7 +131,17 @@ def evaluate(
         "train": len(y) if folds else int((parts == 0).sum())
     }
     return Evaluation(
-        data, trials, best, sizes, folds, len(y) - groups.max() - 1, list(found.values())[-1], model, is_final, classes
+        data,
+        trials,
+        best,
+        sizes,
+        folds,
+        len(y) - groups.max() - 1,
+        list(found.values())[-1],
+        model,
+        is_final,
+        importances,
+        classes,
     )
 
 
@@ -151,7 +163,8 @@ class _Judge:
     seed: int
     prune: bool
 
-    def try_out(self, model: Any) -> tuple[dict[str, Predictions], Any, float]:
+    def try_out(self, model: Any) -> tuple[dict[str, Predictions], list[Any], float]:
+        """Its predictions by part, some of the fitted models, and the time of a fit."""
         began = time.perf_counter()
         if not self.folds:
             fitted = self.fit(model, self.data.X[self.parts == 0], self.y[self.parts == 0])
@@ -163,14 +176,37 @@ class _Judge:
                     name: self.predict(fitted, self.data.X.iloc[each], self.y[each])
                     for name, each in zip(names, rows, strict=True)
                 },
-                fitted,
+                [fitted],
                 seconds,
             )
-        pairs = joblib.Parallel()(joblib.delayed(self._fold)(model, fold) for fold in range(self.folds))
-        seen, unseen = (_together(each) for each in zip(*pairs, strict=True))
-        return {"train": seen, "cross-validation": unseen}, None, (time.perf_counter() - began) / self.folds
+        jobs = (joblib.delayed(self._fold)(model, fold) for fold in range(self.folds))
+        seen, unseen, fitted = zip(*joblib.Parallel()(jobs), strict=True)
+        found = {"train": _together(seen), "cross-validation": _together(unseen)}
+        return found, [each for each in fitted if each is not None], (time.perf_counter() - began) / self.folds
 
-    def _fold(self, model: Any, fold: int) -> tuple[Predictions, Predictions]:
+    def importances(self, models: list[Any]) -> dict[str, float]:
+        """Of a wide table, only for the columns that the model itself makes most use of."""
+        use = getattr(models[0], "feature_importances_", np.ones(self.data.X.shape[1]))
+        names = self.data.X.columns[np.argsort(-use, kind="stable")[:SHUFFLED_COLUMNS]]
+        random, losses, count = np.random.default_rng(self.seed), np.zeros(len(names) + 1), 0
+        for fold, model in enumerate(models):
+            rows = np.flatnonzero(self.parts == (fold if self.folds else 1))
+            rows = np.resize(random.permutation(rows), min(max(len(rows), 30), SMALL_TABLE))
+            X, count = self.data.X.iloc[rows], count + len(rows)
+            for place, name in enumerate([*names, None]):
+                shuffled = (
+                    X
+                    if name is None
+                    else X.assign(**{name: self.data.X[name].array[random.integers(len(self.y), size=len(X))]})
+                )
+                predicted = model.predict(shuffled)
+                losses[place] += np.sum(
+                    (predicted - self.y[rows]) ** 2 if self.classes is None else predicted != self.y[rows]
+                )
+        losses = (losses / count) ** (0.5 if self.classes is None else 1)
+        return dict(sorted(zip(names, (losses[:-1] - losses[-1]).tolist(), strict=True), key=lambda pair: -pair[1]))
+
+    def _fold(self, model: Any, fold: int) -> tuple[Predictions, Predictions, Any]:
         assert self.folds
         X, is_held, message = (
             self.data.X,
@@ -181,7 +217,8 @@ class _Judge:
         with speaking_for(message, fold / self.folds):
             fitted = self.fit(model, X[~is_held], self.y[~is_held])
         seen = np.flatnonzero(~is_held)[:: 1 + len(X) * self.folds // SCORED_TRAINING_ROWS]
-        return self.predict(fitted, X.iloc[seen], self.y[seen]), self.predict(fitted, X[is_held], self.y[is_held])
+        kept = fitted if fold < 20 and (self.parts < fold).sum() < SMALL_TABLE else None
+        return self.predict(fitted, X.iloc[seen], self.y[seen]), self.predict(fitted, X[is_held], self.y[is_held]), kept
 
     def fit(self, model: Any, X: Any, y: np.ndarray) -> Any:
         if model is None:

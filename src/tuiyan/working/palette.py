@@ -4,7 +4,7 @@ The hues are Okabe and Ito's, which colour-blind readers can tell apart. Looks t
 in the weight or dashes of their outline.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 COLOURS = {  # Light, dark.
     "paper": ("#ffffff", "#171b21"),
@@ -83,12 +83,12 @@ LOOKS |= {name: Look(name, "rule") for name in COLOURS if name.startswith("heat"
 HIDDEN = "hidden"
 
 
-def series(number: int) -> str:
+def series(number: SupportsInt) -> str:
     """The look of one of several classes, clusters or curves."""
     return f"series{int(number) % len(SERIES)}"
 
 
-def tint(number: int) -> str:
+def tint(number: SupportsInt) -> str:
     """The same, pale enough to write on."""
     return f"tint{int(number) % len(SERIES)}"
 

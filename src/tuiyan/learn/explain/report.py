@@ -43,29 +43,26 @@ def as_json(found: Evaluation) -> dict[str, Any]:
     ]
     scores = {name: trial.scores for name, trial in found.trials.items()}
     mistakes = {} if found.classes is None else {"classes": found.classes, "confusion": _confusion(found)}
-    return fields | {"scores": scores, "columns": columns, "importances": _importances(found)} | mistakes
+    return fields | {"scores": scores, "columns": columns, "importances": found.importances} | mistakes
 
 
 def report(found: Evaluation, working: Working | None = None) -> Working:
     """Added to the model's own working, if there is one."""
     title, data = catalogue.title_of(found.model), found.data
     answer = [_verdict(found), sentences(*how_read(data), *_method(found)), _scores(found), *_mistakes(found)]
-    importances = list(_importances(found).items())[:MOST_IMPORTANT]
-    if importances:
-        answer.append(
-            Table(
-                say("Importance"),
-                [say("Column"), say("Share")],
-                [(name, percent(share)) for name, share in importances],
-            )
-        )
+    importances = list(found.importances.items())[:MOST_IMPORTANT]
+    spelled: Any = short if found.classes is None else percent
+    heading = say("Rise in RMSE when shuffled") if found.classes is None else say("Fall in accuracy when shuffled")
+    answer.append(
+        Table(say("Importance"), [say("Column"), heading], [(name, spelled(loss)) for name, loss in importances])
+    )
     answer.append(columns_table(data))
     if working is None:
         return Working(title, answer=answer)
     bars = Bars(say("Importance"))
-    for name, share in importances:
-        bars.add(clipped(name, 24), share, percent(share))
-    working.scenes[:0] = [_residuals(found) if found.classes is None else _matrix(found), *[bars] * bool(importances)]
+    for name, loss in importances:
+        bars.add(clipped(name, 24), loss, spelled(loss))
+    working.scenes[:0] = [_residuals(found) if found.classes is None else _matrix(found), bars]
     working.answer = answer
     return working
 
@@ -164,7 +161,10 @@ def _scores(found: Evaluation) -> Table:
     for name, trial in found.trials.items():
         title = say("Baseline") if name == BASELINE else catalogue.TITLES.get(name, name)
         for place, (part, scores) in enumerate(trial.scores.items()):
-            cells = [percent(scores[key]) if key == "accuracy" else short(scores[key]) for key in measures]
+            cells = [
+                percent(scores[key]) if key == "accuracy" else short(round(scores[key], 3 if key == "r2" else 99))
+                for key in measures
+            ]
             rows.append([None if place else title, PARTS[part], *cells])
     return Table(say("Scores"), [say("Model"), say("Rows"), *(MEASURES[key] for key in measures)], rows)
 
@@ -219,12 +219,3 @@ def _residuals(found: Evaluation) -> Chart:
     for point in zip(predicted, errors, strict=True):
         chart.add_dot(point, "tint0", 3)
     return chart
-
-
-def _importances(found: Evaluation) -> dict[str, float]:
-    shares = getattr(found.model, "feature_importances_", np.zeros(0))
-    return {
-        found.data.X.columns[place]: float(shares[place])
-        for place in np.argsort(-shares, kind="stable")
-        if shares[place]
-    }

@@ -111,7 +111,10 @@ def predict(
     language: Language = "en",
 ) -> Report:
     if model and not table:
-        raise InputError(say("Give a table to predict, after the model."), "table")
+        if Source.open(model).is_model:
+            raise InputError(say("Give a table to predict, after the model."), "table")
+        model, table = None, model
+    excuse = None if model else say("No model file was given, so this is the example's spam tree.")
     fitted = learn.load(model) if model else _example_model(language)
     source, names = Source.open(table or examples.spam(language)), fitted.schema_.names
     if output is not None:
@@ -126,10 +129,10 @@ def predict(
         X = X.set_axis(names, axis=1) if fitted.schema_.is_named else X
         predictions, notes = _predictions(fitted, X), _new_categories(fitted, X)
     except InputError as error:
-        raise source.error(error.message) from None
+        raise source.error(sentences(error.message, excuse)) from None
     working = Working(
         catalogue.title_of(fitted),
-        answer=[sentences(say("{count:,} {count:row is|rows are} predicted.", count=len(X)), *notes)],
+        answer=[sentences(say("{count:,} {count:row is|rows are} predicted.", count=len(X)), excuse, *notes)],
     )
     if output is not None:
         write_csv(output, pd.concat([read_frame(source, sheet, names, as_text=True).frame, predictions], axis=1))

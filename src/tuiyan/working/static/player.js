@@ -158,6 +158,7 @@ export class Player {
       make("section", { class: "narration" }, part("sentence", "p", { "aria-live": "polite" }), part("formulas")),
       (this.controls = make("section", { class: "controls" }, this.buttons, this.scrubber, part("counter", "output"), this.speeds)),
       part("tables", "section", { tabindex: 0 }),
+      part("results"),
       part("conventions", "footer"),
     );
   }
@@ -184,6 +185,7 @@ export class Player {
     this.root.classList.toggle("no-code", !working.code);
     this.heading.textContent = working.title;
     this.answer.replaceChildren(...working.answer.map((part) => (part.rows ? make("div", { class: "scrolls" }, tableAt(part, 0)) : make("p", {}, part))));
+    this.results.replaceChildren(...working.results.map((table) => make("div", { class: "scrolls" }, tableAt(table, 0, true))));
     const notes = working.conventions.map((text) => make("li", {}, text));
     this.conventions.replaceChildren(
       ...(notes.length ? [make("h3", {}, words.conventions), make("ul", {}, notes)] : []),
