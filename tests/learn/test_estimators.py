@@ -36,7 +36,8 @@ def small(kind):
 
 def fitted(kind):
     model = small(kind)
-    return model.fit(FRAME, PRICES.gt(35).map({True: "贵", False: "便宜"}) if is_classifier(model) else PRICES)
+    X = FRAME[["size"]] if kind is learn.MultinomialNB else FRAME
+    return model.fit(X, PRICES.gt(35).map({True: "贵", False: "便宜"}) if is_classifier(model) else PRICES)
 
 
 def outputs(model, X):
@@ -56,7 +57,7 @@ def test_a_saved_model_is_the_same(kind, tmp_path):
     model.save(tmp_path / "model")
     again = learn.load(tmp_path / "model")
     assert again.get_params() == model.get_params()
-    assert (outputs(again, FRAME) == outputs(model, FRAME)).all()
+    np.testing.assert_allclose(outputs(again, FRAME), outputs(model, FRAME), atol=1e-10)
 
 
 @pytest.mark.parametrize("kind", CLASSES)

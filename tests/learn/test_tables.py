@@ -69,13 +69,13 @@ def test_real_files(data, command, name, target, rows, left_out):
     assert own.get("accuracy", own.get("r2")) > baseline.get("accuracy", baseline.get("r2"))
 
 
-@pytest.mark.parametrize("rows", [300, 1500])
-def test_noise_cannot_be_learned_even_when_every_row_is_there_twice(rows):
+@pytest.mark.parametrize(("rows", "times"), [(300, 2), (300, 4), (1500, 2)])
+def test_noise_cannot_be_learned_even_when_every_row_is_repeated(rows, times):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(rows, 3))).assign(y=random.integers(2, size=rows))
-    found = learn.evaluate(pd.concat([table, table]), "y", ["tree"])
+    found = learn.evaluate(pd.concat([table] * times), "y", ["tree"])
     scores = [each["accuracy"] for each in found.trials["tree"].scores.values()]
-    assert (scores[0], found.copies) == (1, rows)
+    assert (scores[0], found.copies) == (1, rows * (times - 1))
     assert max(scores[1:]) < 0.6
 
 
@@ -95,3 +95,30 @@ def test_fit_save_predict(command, write, tmp_path):
         ("predict", model, new, "--output", model),
     ):
         assert "overwritten" in command("learn", *arguments)[2]
+
+
+def test_a_model_remembers_the_decimal_mark(command, write, tmp_path):
+    table = write("price;y\n950;no\n980,5;no\n1.200;yes\n1.500,25;yes\n2.100;yes\n800;no\n")
+    command("learn", "fit", table, "--model", "tree", "--save", tmp_path / "m")
+    found = command("learn", "predict", tmp_path / "m", write("price;note\n1.200;a\n950;c\n", "new.csv"), "--json")[1]
+    assert json.loads(found)["predictions"] == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("x,y\n1,Yes\n2,yes\n3,No\n4,no\n", ["If x ≤ 2.5, then y = Yes.", "If x > 2.5, then y = No."]),
+        ("x,y\n1,+\n2,+\n3,-\n4,-\n", ["If x ≤ 2.5, then y = +.", "If x > 2.5, then y = -."]),
+        ("t,y\nx,ill\n,well\nx,ill\n,well\n", ["If t is missing, then y = well.", "If t = x, then y = ill."]),
+        (
+            "n,x,y\n甲,1,2\n甲,2,4\n小计,3,6\n甲,2,4\n合计,5,10\n平均,1.7,3.3\n",
+            ["If x ≤ 1.5, then y = 2.", "If x > 1.5, then y = 4."],
+        ),
+    ],
+)
+def test_cells_mean_what_their_owners_meant(command, write, text, rules):
+    assert sorted(json.loads(command("learn", "tree", write(text), "--json")[1])["rules"]) == sorted(rules)
+
+
+def test_a_last_row_with_one_value_is_no_note(write):
+    assert len(learn.read_table(write("a,b,c\nfriend,1,2\ncompany,3,4\nstranger,,\n"))) == 3

@@ -92,3 +92,8 @@ def atomic_read(array: Any, index: int) -> int:
 
 def atomic_write(array: Any, index: int, value: int) -> None:
     array[index] = value
+
+
+def in_any_order(total: float, term: float) -> float:
+    """total + term, in a sum whose terms may be added in any order, and so several at once."""
+    return total + term

@@ -1,6 +1,7 @@
 """Threads for compiled code: a pool for coarse work, and a team for tasks of a few microseconds."""
 
 import contextlib
+import functools
 import itertools
 import os
 import time
@@ -21,13 +22,18 @@ PATIENCE = 4_000_000  # Looks at the board, about a millisecond's worth, before 
 
 def thread_count(n_jobs: int | None) -> int:
     """As in joblib, −1 is every core and −2 all but one. Inside its workers, that means the worker's share."""
-    import joblib
-
     if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) > 0:
         return n_jobs
     share = os.environ.get("OMP_NUM_THREADS", "")
-    cores = int(share) if share.isdigit() else joblib.cpu_count(only_physical_cores=True)
+    cores = int(share) if share.isdigit() else _cores()
     return max(1, cores + 1 + n_jobs) if n_jobs else 1
+
+
+@functools.cache
+def _cores() -> int:
+    import joblib
+
+    return joblib.cpu_count(only_physical_cores=True)
 
 
 def in_parallel(function: Callable[..., T], items: Iterable[Any], threads: int) -> list[T]:
@@ -37,6 +43,21 @@ def in_parallel(function: Callable[..., T], items: Iterable[Any], threads: int) 
         pool = ThreadPoolExecutor(threads)
         stack.callback(pool.shutdown, cancel_futures=True)
         return list(pool.map(function, items))
+
+
+@contextlib.contextmanager
+def blas_on_one_thread(when: bool = True) -> Iterator[None]:
+    """For small matrices, and inside threads of our own, BLAS's threads only get in the way."""
+    with _thread_pools().limit(limits=1, user_api="blas") if when else contextlib.nullcontext():
+        yield
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded to be found)
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()
 
 
 def pieces(count: int, longest: int, threads: int = 1) -> list[slice]:

@@ -21,6 +21,9 @@ from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Row, column_name, he
 
 MOST_COLUMNS = 20_000
 FOOTER_WITHIN_ROWS = 30
+NOTE = re.compile(r"[:：。]|^[*`(（注註]|.{25}|(\S+ ){2}")
+MEANS = {"average", "mean", "avg", "平均", "平均值", "均值"}
+SUBTOTALS = ["Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "小计", "小計"]
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,16 @@ def name_key(name: object) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
-def read_frame(source: Source, sheet: str | None = None, wanted: Collection[str] = (), as_text: bool = False) -> Sheet:
-    """`wanted` are headings that help to find the sheet and the header. With `as_text`, cells stay as they are."""
+def read_frame(
+    source: Source,
+    sheet: str | None = None,
+    wanted: Collection[str] = (),
+    as_text: bool = False,
+    decimal: str | None = None,
+) -> Sheet:
+    """`wanted` are headings that help to find the sheet and the header. With `as_text`, cells stay as they are.
+    `decimal` is the mark to assume if the file does not show its own, which is kept in the frame's `attrs`.
+    """
     keys, separator, name = set(map(name_key, wanted)), None, None
     if source.is_binary:
         tables = read_tables(source, sheet)
@@ -52,13 +63,14 @@ def read_frame(source: Source, sheet: str | None = None, wanted: Collection[str]
     header, body = rows[top][1] if has_header else [], rows[top + has_header :]
     if not body:
         raise source.error(say("The table has a header but no rows."))
-    mark = None if separator is None else _decimal_mark(body, separator)
+    mark = None if separator is None else _decimal_mark(body, separator, decimal)
     if separator is None:
         width = max(len(header), *(len(cells) for _, cells in body))
         padded = [[cell or None for cell in cells] + [None] * (width - len(cells)) for _, cells in body]
         frame = pd.DataFrame(padded, [line for line, _ in body], dtype=object)
     else:
-        frame = _parsed(source, separator, body[0][0], width, as_text or mark == ",")
+        numeric = {place for _, cells in body[:50] for place, cell in enumerate(cells) if is_number(cell)}
+        frame = _parsed(source, separator, body[0][0], width, as_text or mark == ",", numeric)
     frame, skipped = _without_notes(frame, header)
     if frame.empty:
         raise source.error(say("The table has a header but no rows."))
@@ -66,6 +78,7 @@ def read_frame(source: Source, sheet: str | None = None, wanted: Collection[str]
         frame = pd.DataFrame({column: _with_points(frame[column], mark) for column in frame})
     named = [column for column in frame if (column < len(header) and header[column]) or frame[column].notna().any()]
     frame = frame[named].set_axis(_distinct([*header, *[""] * frame.shape[1]], named), axis=1)
+    frame.attrs["decimal"] = mark
     return Sheet(frame, source, name, [line for line, _ in rows[:top]] + skipped)
 
 
@@ -103,16 +116,18 @@ def _find_top(rows: list[Row], keys: set[str]) -> tuple[int, bool]:
     return top, is_numbered or not all(is_data(*each) for each in enumerate(first))
 
 
-def _decimal_mark(rows: list[Row], separator: str) -> str | None:
+def _decimal_mark(rows: list[Row], separator: str, otherwise: str | None) -> str | None:
     """Where there are commas in numbers: the mark that the file as a whole shows, if it does."""
     cells = {
         bare for _, row in rows[:500] for cell in row[:200] if {",", "."} & set(cell) and (bare := bare_number(cell))
     }
     if not any("," in cell for cell in cells):
-        return None
+        return "," if otherwise == "," != separator and all(map(DECIMAL_COMMA.fullmatch, cells)) else None
     has_comma = not all(map(DECIMAL_POINT.fullmatch, cells))
     has_point = not all(map(DECIMAL_COMMA.fullmatch, cells))
-    return None if has_comma and has_point else "," if has_comma else "." if has_point or separator == "," else None
+    return (
+        None if has_comma and has_point else "," if has_comma else "." if has_point or separator == "," else otherwise
+    )
 
 
 def _with_points(column: Any, mark: str) -> Any:
@@ -125,7 +140,7 @@ def _with_points(column: Any, mark: str) -> Any:
     return column.map(lambda cell: rewritten.get(cell, cell)) if rewritten else column
 
 
-def _parsed(source: Source, separator: str, first_line: int, width: int, as_text: bool) -> Any:
+def _parsed(source: Source, separator: str, first_line: int, width: int, as_text: bool, numeric: set[int]) -> Any:
     """Separators at the ends of rows are allowed for by columns to spare."""
     text = source.text.split("\n", first_line - 1)[-1]
     if separator == " ":
@@ -143,7 +158,7 @@ def _parsed(source: Source, separator: str, first_line: int, width: int, as_text
                 names=range(min(width, MOST_COLUMNS)),
                 dtype=object if as_text else None,
                 keep_default_na=False,
-                na_values=[""] if as_text else ["", "NA", "NaN", "nan"],
+                na_values={c: ["", "NA", "NaN"] if c in numeric and not as_text else [""] for c in range(width)},
                 **options,
             )
     except pd.errors.ParserError as error:
@@ -161,12 +176,14 @@ def _without_notes(frame: Any, header: list[str]) -> tuple[Any, list[int]]:
     is_extra = np.zeros(len(frame), bool)
     if places := [place for place, name in enumerate(header) if name and not is_number(name)][:3]:
         is_extra = (frame[places] == [header[place] for place in places]).all(axis=1).to_numpy().copy()
+    is_extra |= frame[0].isin(SUBTOTALS).to_numpy()
     rows = np.flatnonzero(filled)
     for row in rows[::-1][:FOOTER_WITHIN_ROWS]:
         label = str(frame.iat[row, is_filled[row].argmax()])
         is_repeated = (frame.iloc[:, is_filled[row].argmax()].head(5000) == label).sum() > 1
-        is_note = filled[row] == 1 and width > 1 and not bare_number(label) and (width > 2 or len(label) > 8)
-        if is_repeated or not (is_note or column_name(label) in TOTALS or plain(label).startswith("#")):
+        is_prose = bool(NOTE.search(label)) or not filled[row - 1]
+        is_note = filled[row] == 1 and width > 1 and is_prose and not bare_number(label) and not is_date(label)
+        if is_repeated or not (is_note or column_name(label) in TOTALS | MEANS or plain(label).startswith("#")):
             break
         is_extra[row] = True
     if len(rows) > 3 and all(

@@ -2,18 +2,19 @@
 
 import collections
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 SHORTEST_WORD = 3
 
 
-def number_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
+def number_names(cells: Sequence[str], words: Collection[str] = ()) -> tuple[list[str], np.ndarray]:
     """The distinct names, as first spelled, and each cell's place among them.
 
     Full-width letters, doubled spaces and a final full stop make no difference. Nor does letter case,
     unless the file shows that it does: with short symbols such as S and s, or codes such as aBc and Abc.
+    `words` are short, but are no symbols.
     """
     first_cell: dict[str, int] = {}
     firsts = np.fromiter(map(first_cell.setdefault, cells, range(len(cells))), np.int64, len(cells))
@@ -25,7 +26,7 @@ def number_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
         numbers[spelled_at] = np.arange(len(names))
         return names, numbers[firsts]
     kept: dict[str, tuple[int, str]] = {}
-    pairs = zip(keys if _case_matters(keys, folded) else folded, names, strict=True)
+    pairs = zip(keys if _case_matters(keys, folded, words) else folded, names, strict=True)
     numbers[spelled_at] = [kept.setdefault(key, (len(kept), name))[0] for key, name in pairs]
     return [name for _, name in kept.values()], numbers[firsts]
 
@@ -34,7 +35,7 @@ def tidied(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split()).rstrip(".。") or name
 
 
-def _case_matters(keys: list[str], folded: list[str]) -> bool:
+def _case_matters(keys: list[str], folded: list[str], words: Collection[str]) -> bool:
     spellings = collections.defaultdict(set)
     for key, fold in zip(keys, folded, strict=True):
         spellings[fold].add(key)
@@ -42,5 +43,5 @@ def _case_matters(keys: list[str], folded: list[str]) -> bool:
         sum(map(str.isalpha, fold)) < SHORTEST_WORD
         or sum(not (each.islower() or each.isupper() or each.istitle()) for each in group) > 1
         for fold, group in spellings.items()
-        if len(group) > 1
+        if len(group) > 1 and fold not in words
     )

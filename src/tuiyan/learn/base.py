@@ -29,19 +29,19 @@ _CLASSES: dict[str, type["Model"]] = {}
 
 @dataclasses.dataclass(frozen=True)
 class Data:
-    """Checked, and without rows of weight 0."""
+    """Checked, and without rows of weight 0, unless the user's folds may be counting the rows."""
 
     X: Any  # Floats, with NaN where a value is missing.
     y: Any  # Floats, or places in `classes_`. None without labels.
     weights: np.ndarray | None
+    may_have_gaps: bool = True
 
     def __len__(self) -> int:
         return self.X.shape[0]
 
     def __getitem__(self, rows: Any) -> "Data":
-        return Data(
-            self.X[rows], None if self.y is None else self.y[rows], None if self.weights is None else self.weights[rows]
-        )
+        y, weights = (None if each is None else each[rows] for each in (self.y, self.weights))
+        return Data(self.X[rows], y, weights, self.may_have_gaps)
 
     @property
     def all_weights(self) -> np.ndarray:
@@ -88,11 +88,14 @@ class Model(BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for `tuiyan.learn.load`."""
+        write_model(path, type(self).__name__, self._described())
+
+    def _described(self) -> dict[str, Any]:
         self._require_fitted()
         parameters = {name: _storable(value) for name, value in self.get_params(deep=False).items()}
         about = {"parameters": parameters, "schema": self.schema_.as_json(), "target": self.target_name_}
         classes = {"classes": self.classes_.tolist()} if isinstance(self, Classifier) else {}
-        write_model(path, type(self).__name__, about | classes | {"learned": self._stored()})
+        return about | classes | {"learned": self._stored()}
 
     def _fit(self, data: Data) -> None:
         raise NotImplementedError
@@ -106,14 +109,21 @@ class Model(BaseEstimator):
     def _restore(self, learned: dict[str, Any]) -> None:
         self.__dict__.update({name: learned[name] for name in self._learned if name in learned})
 
+    def _try_out(self) -> None:
+        """Raises an error if what was loaded does not fit together."""
+
     def _read_target(self, y: Any) -> Any:
         return None
 
     def _read(self, X: Any, y: Any, sample_weight: Any) -> Data:
         self.schema_, matrix = Schema.fit(X, self._allows_sparse)
-        self._refuse_huge(matrix)
+        # BLAS's threads stay busy for a while after use, which would slow a model that has threads of its own.
+        if may_have_gaps := not is_plainly_finite(matrix, by_blas=not hasattr(self, "n_jobs") and matrix.size > 10**5):
+            self._refuse_huge(matrix)
         self.target_name_ = name if isinstance(name := getattr(y, "name", None), str) else None
-        data = Data(matrix, self._read_target(y), None if sample_weight is None else _weights(sample_weight))
+        data = Data(
+            matrix, self._read_target(y), None if sample_weight is None else _weights(sample_weight), may_have_gaps
+        )
         for field, values in (("y", data.y), ("sample_weight", data.weights)):
             if values is not None and values.shape != (len(data),):
                 message = say(
@@ -123,7 +133,7 @@ class Model(BaseEstimator):
                     shape=str(values.shape),
                 )
                 raise InputError(message, field)
-        return data if data.weights is None or data.weights.all() else data[data.weights > 0]
+        return data if data.weights is None or data.weights.all() or hasattr(self, "cv") else data[data.weights > 0]
 
     def _refuse_huge(self, matrix: Any) -> None:
         values = matrix.data if sparse.issparse(matrix) else matrix
@@ -150,6 +160,13 @@ class Model(BaseEstimator):
             return np.random.default_rng(seed if isinstance(seed, int) else check_random_state(seed).randint(2**31 - 1))
 
 
+class Unweighted(Model):
+    """For a model in which a weight would not be the same as repeating a row."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:  # type: ignore[override]
+        return super().fit(X, y)
+
+
 class Classifier(ClassifierMixin, Model):
     classes_: np.ndarray
 
@@ -159,7 +176,7 @@ class Classifier(ClassifierMixin, Model):
         return self.classes_[chances.argmax(axis=1)]
 
     def _read_target(self, y: Any) -> np.ndarray:
-        y = _one_column(y)
+        y = one_column(y)
         try:
             codes, self.classes_ = pd.factorize(y, sort=True)
         except TypeError:
@@ -167,9 +184,10 @@ class Classifier(ClassifierMixin, Model):
         self.classes_ = self.classes_.astype(y.dtype)
         if codes.min() < 0:
             raise InputError(say("y is missing (NaN) in row {row}, counted from 0.", row=codes.argmin()), "y")
-        with as_input_errors("y"):
-            check_array(self.classes_, dtype=None, ensure_2d=False)
-            check_classification_targets(self.classes_[:20] if y.dtype.kind != "f" else np.tile(self.classes_, 3))
+        if y.dtype.kind not in "iubU" and not isinstance(self.classes_[0], str):
+            with as_input_errors("y"):
+                check_array(self.classes_, dtype=None, ensure_2d=False)
+                check_classification_targets(np.tile(self.classes_, 3))
         if len(self.classes_) > MOST_CLASSES:
             raise InputError(
                 say("There are {count:,} classes; the limit is {most:,}.", count=len(self.classes_), most=MOST_CLASSES),
@@ -181,7 +199,7 @@ class Classifier(ClassifierMixin, Model):
 class Regressor(RegressorMixin, Model):
     def _read_target(self, y: Any) -> np.ndarray:
         with as_input_errors("y"):
-            y = _one_column(y).astype(float, copy=False)
+            y = one_column(y).astype(float, copy=False)
         if not (is_sound := abs(y) <= LARGEST).all():
             raise InputError(
                 say("y is NaN, infinity or beyond ±1e100 in row {row}, counted from 0.", row=is_sound.argmin()), "y"
@@ -196,15 +214,28 @@ def load(path: PathOrSource) -> Any:
     if kind not in _CLASSES:
         raise source.error(say("This file holds a {kind}, which is not a model for tables.", kind=quoted(kind)))
     try:
-        model = _CLASSES[kind](**stored["parameters"])
-        model.schema_, model.target_name_ = Schema.from_json(stored["schema"]), stored["target"]
-        if isinstance(model, Classifier):
-            model.classes_ = np.array(stored["classes"], object if isinstance(stored["classes"][0], str) else None)
-        model._restore(stored["learned"])
-        model._set_inputs()
+        return rebuilt(kind, stored)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise source.error(DAMAGED) from None
+
+
+def rebuilt(kind: str, stored: dict[str, Any]) -> Any:
+    model = _CLASSES[kind](**stored["parameters"])
+    model.schema_, model.target_name_ = Schema.from_json(stored["schema"]), stored["target"]
+    if isinstance(model, Classifier):
+        model.classes_ = np.array(stored["classes"], object if isinstance(stored["classes"][0], str) else None)
+    model._restore(stored["learned"])
+    model._set_inputs()
+    if model.n_features_in_ < 10**5:
+        model._try_out()
     return model
+
+
+def is_plainly_finite(matrix: Any, by_blas: bool = False) -> bool:
+    """In one quick pass. If not, it may hold NaN, infinity or huge numbers."""
+    values = (matrix.data if sparse.issparse(matrix) else matrix).ravel("K")
+    with np.errstate(all="ignore"):
+        return float(values @ values if by_blas else np.einsum("i,i", values, values)) < LARGEST**2
 
 
 def share_of_count(field: str, value: Any, whole: int, least: int = 1) -> int:
@@ -214,7 +245,7 @@ def share_of_count(field: str, value: Any, whole: int, least: int = 1) -> int:
     return whole_number(field, value, least, 2**30)
 
 
-def _one_column(y: Any) -> np.ndarray:
+def one_column(y: Any) -> np.ndarray:
     if y is None:
         raise InputError(say("This model requires y to be passed, but the target y is None."), "y")
     with as_input_errors("y"):
@@ -230,7 +261,7 @@ def _weights(given: Any) -> np.ndarray:
 
 
 def _storable(value: Any) -> Any:
-    """A generator's state has no bearing on a fitted model."""
-    return (
-        None if isinstance(value, np.random.RandomState) else value.tolist() if isinstance(value, np.ndarray) else value
-    )
+    """Generators, splitters and estimators have no bearing on a model that is already fitted."""
+    if isinstance(value, np.ndarray | list | tuple):
+        return [_storable(each) for each in value]
+    return value if isinstance(value, str | int | float | np.generic) else None

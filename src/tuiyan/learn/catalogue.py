@@ -5,10 +5,25 @@ from typing import Any, Literal, NamedTuple
 
 from tuiyan.core.errors import InputError, one_of, quoted, suggestion
 from tuiyan.core.language import Text, say, sentences
+from tuiyan.learn import bayes, neighbours, semi
+from tuiyan.learn.linear import descent, lasso, logistic, squares
 from tuiyan.learn.tables import Task
 from tuiyan.learn.trees import boosting, decision, forest
 
-Name = Literal["boosting", "forest", "tree"]
+Name = Literal[
+    "boosting",
+    "forest",
+    "tree",
+    "linear",
+    "logistic",
+    "ridge",
+    "lasso",
+    "sgd",
+    "knn",
+    "bayes",
+    "self-training",
+    "propagation",
+]
 
 
 class Entry(NamedTuple):
@@ -23,7 +38,18 @@ MODELS = {
     ),
     "forest": Entry(say("Random forest"), forest.RandomForestClassifier, forest.RandomForestRegressor),
     "tree": Entry(say("Decision tree"), decision.DecisionTreeClassifier, decision.DecisionTreeRegressor),
+    "linear": Entry(say("Linear model"), logistic.LogisticRegression, squares.LinearRegression),
+    "logistic": Entry(say("Logistic regression"), logistic.LogisticRegression, None),
+    "ridge": Entry(say("Ridge regression"), None, squares.RidgeCV),
+    "lasso": Entry(say("Lasso"), None, lasso.LassoCV),
+    "sgd": Entry(say("Stochastic gradient descent"), descent.SGDClassifier, descent.SGDRegressor),
+    "knn": Entry(say("Nearest neighbours"), neighbours.KNeighborsClassifier, neighbours.KNeighborsRegressor),
+    "bayes": Entry(say("Naive Bayes"), bayes.GaussianNB, None),
+    "self-training": Entry(say("Self-training"), semi.SelfTrainingClassifier, None),
+    "propagation": Entry(say("Label propagation"), semi.LabelPropagation, None),
 }
+GIVEN_ALPHA = {"ridge": squares.Ridge, "lasso": lasso.Lasso}
+NOT_COMPARED = ("logistic", "sgd", "self-training", "propagation")  # Others stand for these.
 TITLES = {name: entry.title for name, entry in MODELS.items()}
 EVERYWHERE = ("random_state", "n_jobs", "engine")  # Settings that a model may lack without complaint.
 
@@ -38,9 +64,18 @@ def make(name: str, task: Task | None, settings: Mapping[str, Any], is_strict: b
     """Unless `is_strict`, settings that the model does not have are passed over."""
     entry = MODELS[one_of("model", name, list(MODELS))]
     if name not in suited_to(task):
+        if task == "classification":
+            raise InputError(say("{model} predicts numbers, not classes. See --task.", model=entry.title), "model")
         raise InputError(say("{model} predicts classes, not numbers.", model=entry.title), "model")
-    model = (entry.classifier if task == "classification" else entry.regressor)()
+    kind = GIVEN_ALPHA.get(name) if "alpha" in settings else None
+    model = (kind or (entry.classifier if task == "classification" else entry.regressor))()
     known = model.get_params(deep=False)
+    settings = {"standardize": True, **settings} if "standardize" in known else settings
+    if name == "sgd":
+        settings = {
+            "eta0" if key == "learning_rate" and not isinstance(value, str) else key: value
+            for key, value in settings.items()
+        }
     for setting in settings:
         if is_strict and setting not in known and setting not in EVERYWHERE:
             message = say("{model} has no setting {name}.", model=entry.title, name=quoted(setting))
@@ -49,4 +84,5 @@ def make(name: str, task: Task | None, settings: Mapping[str, Any], is_strict: b
 
 
 def title_of(model: Any) -> Any:
-    return next((entry.title for entry in MODELS.values() if type(model) in entry[1:]), type(model).__name__)
+    titles = {kind: entry.title for entry in MODELS.values() for kind in entry[1:]}
+    return (titles | {kind: TITLES[name] for name, kind in GIVEN_ALPHA.items()}).get(type(model), type(model).__name__)

@@ -14,6 +14,7 @@ from tuiyan.files.names import number_names, tidied
 from tuiyan.files.numbers import NumberError
 
 MOST_CATEGORIES = 255
+SHORT_WORDS = ("no", "ok", "y", "n", "m", "f", "t")
 SAMPLED = 2000  # Distinct cells that are enough to show that a column is not numbers.
 
 
@@ -34,7 +35,7 @@ class Column:
             return cls(name, "date" if values.dtype.kind == "M" else "number"), numbers
         codes, texts = _distinct(values)
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-        counts[[place for place, text in enumerate(texts) if len(text) < 12 and cells.is_blank(text)]] = 0
+        counts[_blanks(texts)] = 0
         try:
             found = None if isinstance(values.dtype, pd.CategoricalDtype) else _as_quantity(name, texts, counts)
         except NumberError as error:
@@ -44,6 +45,8 @@ class Column:
 
     def encode(self, values: Any) -> np.ndarray:
         """A category that was not seen in fitting counts as missing."""
+        if self.kind == "number" and values.dtype == bool:
+            return np.asarray(values, float)
         if self.kind != "category" and (numbers := _plain_numbers(values)) is not None:
             return numbers
         codes, texts = _distinct(values)
@@ -105,6 +108,13 @@ def _distinct(values: Any) -> tuple[np.ndarray, list[str]]:
     return codes, list(map(str.strip, texts))
 
 
+def _blanks(texts: list[str]) -> list[int]:
+    """But − beside + is a sign, and NA among codes such as EU is one of them."""
+    codes = [text for text in texts[:SAMPLED] if len(text) == 2 and text.isalpha() and text.isupper()]
+    meant = ["-"] * ("+" in texts) + ["NA"] * (len(codes) > max(2, len(texts) / 2))
+    return [place for place, text in enumerate(texts) if len(text) < 12 and cells.is_blank(text) and text not in meant]
+
+
 def _as_quantity(name: str, texts: list[str], counts: np.ndarray) -> tuple[Column, np.ndarray] | None:
     sample = np.flatnonzero(counts)[:SAMPLED]
     for kind, fits in (("number", cells.bare_number), ("date", cells.is_date)):
@@ -123,7 +133,7 @@ def _is_mostly(fits: np.ndarray, counts: np.ndarray) -> bool:
 
 def _as_categories(name: str, texts: list[str], counts: np.ndarray, most: float) -> tuple[Column, np.ndarray]:
     present = np.flatnonzero(counts)
-    names, merged = number_names([texts[place] for place in present])
+    names, merged = number_names([texts[place] for place in present], SHORT_WORDS)
     kept = np.sort(np.argsort(-np.bincount(merged, counts[present]), kind="stable")[: int(min(most, len(names)))])
     codes, numbers = np.full(len(names), np.nan), np.full(len(texts), np.nan)
     codes[kept] = np.arange(len(kept))
@@ -132,7 +142,8 @@ def _as_categories(name: str, texts: list[str], counts: np.ndarray, most: float)
 
 
 def _loosely(text: str) -> str | float:
-    """One file's 01 is another's 1.0."""
+    """One file's 01 is another's 1.0, or True."""
+    text = {"true": "1", "false": "0"}.get(text.lower(), text)
     return float(text) if text.replace(".", "", 1).isdecimal() else tidied(text).casefold()
 
 

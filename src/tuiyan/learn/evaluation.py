@@ -15,6 +15,7 @@ from tuiyan.core.errors import InputError, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.progress import progress_bar, report, speaking_for
 from tuiyan.learn import catalogue
+from tuiyan.learn.semi import SemiSupervised
 from tuiyan.learn.splitting import copies, deal_groups
 from tuiyan.learn.tables import Dataset
 
@@ -90,7 +91,7 @@ def evaluate(
     data = table if isinstance(table, Dataset) else Dataset.read(table, target, **reading)
     if not isinstance(models, Mapping):
         models = {name: catalogue.make(name, data.task, {"random_state": seed}) for name in models}
-    y, groups = data.y.to_numpy(), copies(data.X)
+    y, groups = data.y.to_numpy(), copies(data.X, data.y)
     classes = np.sort(pd.unique(y)) if data.task == "classification" else None
     if folds is None and len(y) < SMALL_TABLE:
         folds = min(FOLDS, len(y))
@@ -186,7 +187,12 @@ class _Judge:
 
     def importances(self, models: list[Any]) -> dict[str, float]:
         """Of a wide table, only for the columns that the model itself makes most use of."""
-        use = getattr(models[0], "feature_importances_", np.ones(self.data.X.shape[1]))
+        use = getattr(models[0], "feature_importances_", None)
+        if use is None:  # Then those that go most with the target.
+            y = self.y if self.classes is None else pd.factorize(self.y)[0]
+            with np.errstate(all="ignore"):
+                likeness = self.data.X.select_dtypes("number").corrwith(pd.Series(y, self.data.X.index))
+            use = likeness.abs().fillna(0).reindex(self.data.X.columns, fill_value=1).to_numpy()
         names = self.data.X.columns[np.argsort(-use, kind="stable")[:SHUFFLED_COLUMNS]]
         random, losses, count = np.random.default_rng(self.seed), np.zeros(len(names) + 1), 0
         for fold, model in enumerate(models):
@@ -224,6 +230,8 @@ class _Judge:
         if model is None:
             return _Baseline(y.mean() if self.classes is None else pd.Series(y).mode()[0])
         labels = pd.Series(y, name=self.data.y.name)
+        if isinstance(model, SemiSupervised):
+            X, labels = with_unlabelled(self.data, X, labels)
         if not (self.prune and hasattr(model, "prune")):
             return clone(model).fit(X, labels)
         return fit_pruned(clone(model), X, labels, self.seed)
@@ -237,6 +245,11 @@ class _Judge:
         return Predictions(truth, model.classes_[chances.argmax(axis=1)], chances[:, 1])
 
 
+def with_unlabelled(data: Dataset, X: Any, y: Any) -> tuple[Any, Any]:
+    unknown = pd.Series([None] * len(data.unlabelled), dtype=object, name=y.name)
+    return pd.concat([data.X.loc[X.index], data.unlabelled]), pd.concat([y.astype(object), unknown])
+
+
 def fit_pruned(tree: Any, X: Any, y: Any, seed: int) -> Any:
     """Grow on three quarters of the rows, and prune on the rest."""
     is_held = pruning_rows(tree, X, y, seed)
@@ -247,7 +260,7 @@ def pruning_rows(tree: Any, X: Any, y: Any, seed: int) -> np.ndarray:
     if len(y) < 4:
         raise InputError(say("Pruning needs more rows."), "prune")
     labels = pd.factorize(y)[0] if hasattr(tree, "predict_proba") else np.zeros(len(y))
-    return deal_groups(copies(X), labels, (3, 1), seed) == 1
+    return deal_groups(copies(X, y), labels, (3, 1), seed) == 1
 
 
 def _together(parts: Sequence[Predictions]) -> Predictions:

@@ -67,17 +67,68 @@ def one_phone(language: Language) -> Source:
     return as_source("price.csv", [[say("age (months)"), say("price")], *prices.items()], language)
 
 
-def two_arcs(language: Language) -> Source:
+def two_arcs(language: Language, count: int = 40, noise: float = 0.4) -> Source:
     random, rows = np.random.default_rng(3), []
-    for number in range(40):
-        angle, side = np.pi * (number // 2) / 19, 1 - number % 2 * 2
+    for number in range(count):
+        angle, side = np.pi * (number // 2) / (count / 2 - 1), 1 - number % 2 * 2
         x, y = 5 + side * (2.6 * np.cos(angle) - 1.3), 5 + side * (3.6 * np.sin(angle) - 0.6)
-        rows.append([round(x + random.normal(0, 0.4), 1), round(y + random.normal(0, 0.4), 1), "AB"[number % 2]])
+        rows.append([round(x + random.normal(0, noise), 1), round(y + random.normal(0, noise), 1), "AB"[number % 2]])
     return as_source("points.csv", [["x", "y", say("class")], *rows], language)
 
 
-def wave(language: Language) -> Source:
+def many_arcs(language: Language) -> Source:
+    return two_arcs(language, 120, 0.2)
+
+
+def truth(x: Any) -> Any:
+    return 4 + 0.25 * x + 2.6 * np.sin(0.7 * x)
+
+
+def wave(language: Language, count: int = 16, noise: float = 0.6) -> Source:
     random = np.random.default_rng(5)
-    xs = np.linspace(0.3, 9.7, 16) + random.uniform(-0.2, 0.2, 16)
-    ys = 4 + 0.25 * xs + 2.6 * np.sin(0.7 * xs) + random.normal(0, 0.6, 16)
+    xs = np.linspace(0.3, 9.7, count) + random.uniform(-0.2, 0.2, count)
+    ys = truth(xs) + random.normal(0, noise, count)
     return as_source("points.csv", [["x", "y"], *zip(xs.round(1), ys.round(1), strict=True)], language)
+
+
+def noisy_wave(language: Language) -> Source:
+    return wave(language, 32, 0.7)
+
+
+def study(language: Language) -> Source:
+    hours, marks = [1, 2, 2.5, 3.5, 5, 6, 7.5, 8], [3.2, 3.4, 4.9, 4.6, 6.5, 6.1, 8.3, 7.8]
+    return as_source("study.csv", [[say("hours"), say("mark")], *zip(hours, marks, strict=True)], language)
+
+
+def patients(language: Language) -> Source:
+    """A hundred, with two test values and one of two diagnoses."""
+    random, diagnoses = np.random.default_rng(11), [say("cold"), say("flu")]
+    values = random.normal(0, (1.15, 1.25), (100, 2)) + np.tile([(3.8, 4.0), (6.2, 6.0)], (50, 1))
+    rows = [[*pair, diagnoses[number % 2]] for number, pair in enumerate(values.clip(0.2, 9.8).round(1))]
+    return as_source("patients.csv", [[say("test A"), say("test B"), say("diagnosis")], *rows], language)
+
+
+def blobs(language: Language) -> Source:
+    points = np.random.default_rng(2).normal(0, 0.8, (24, 2)) + np.tile([(2.5, 3), (5, 7.5), (7.5, 3.5)], (8, 1))
+    return as_source("points.csv", [["x", "y"], *points.clip(0.2, 9.8).round(1)], language)
+
+
+def flawed(language: Language) -> Source:
+    """With gaps, copies, a rare class, and a column that is filled in after the event."""
+    random, rows = np.random.default_rng(4), []
+    for number in range(60):
+        is_flu = number % 6 == 0
+        a, b = random.normal(4 + 1.5 * is_flu, 1.2, 2).round(1)
+        rows.append([a, "" if number % 7 == 3 else b, YES if is_flu else NO, say("flu") if is_flu else say("cold")])
+    header = [say("test A"), say("test B"), say("given antivirals"), say("diagnosis")]
+    return as_source("clinic.csv", [header, *rows, *rows[:16:2]], language)
+
+
+def baskets(language: Language) -> Source:
+    goods = {"r": say("rice"), "e": say("eggs"), "t": say("tomatoes"), "o": say("tofu"), "a": say("tea")}
+    bought = ("ret", "et", "ro", "reto", "eta", "ra", "roe", "ret", "ro")
+    return as_source("baskets.csv", ([goods[letter] for letter in basket] for basket in bought), language)
+
+
+def spam_row(language: Language) -> str:
+    return ", ".join(translate(cell, language) for cell in (SENDERS["c"], YES, NO, 7))

@@ -21,6 +21,7 @@ from tuiyan.learn.columns import MOST_CATEGORIES, Column
 class Schema:
     columns: Sequence[Column]
     is_named: bool
+    decimal: str | None = None  # The mark in the file that the table came from.
 
     @classmethod
     def fit(cls, X: Any, allows_sparse: bool = False) -> tuple["Schema", Any]:
@@ -33,7 +34,7 @@ class Schema:
                 for each in zip(names or [each.name for each in _Unnamed(len(parts))], parts, strict=True)
             ]
             columns, matrix = [column for column, _ in fitted], _matrix([numbers for _, numbers in fitted])
-        return cls(columns, names is not None), matrix
+        return cls(columns, names is not None, X.attrs.get("decimal") if isinstance(X, pd.DataFrame) else None), matrix
 
     def encode(self, X: Any, owner: str, allows_sparse: bool = False) -> Any:
         """Columns are matched by name where both tables have names, and otherwise by place."""
@@ -71,6 +72,7 @@ class Schema:
         return {
             "columns": len(self.columns) if is_bare else [each.as_json() for each in self.columns],
             "is_named": self.is_named,
+            "decimal": self.decimal,
         }
 
     @classmethod
@@ -86,7 +88,7 @@ class Schema:
                 or (column.kind == "category") != bool(column.categories)
             ):
                 raise ValueError
-        return cls(columns, bool(stored["is_named"]))
+        return cls(columns, bool(stored["is_named"]), stored.get("decimal"))
 
 
 class _Unnamed(Sequence[Column]):
@@ -134,7 +136,7 @@ def _taken_apart(X: Any, allows_sparse: bool) -> tuple[list[str] | None, Any]:
         if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
             return names, _floats(frame.to_numpy())
         return names, [column for _, column in frame.items()]
-    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind == "f":
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "fiu":
         return None, _floats(np.asarray(X))
     with as_input_errors("X"):
         array = check_array(X, "csr" if allows_sparse else False, dtype=None, ensure_all_finite=False)

@@ -1,8 +1,10 @@
 """Sharing rows out among training, validation and test sets, or folds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 LEAST_DISTINCT = 0.4
 
@@ -19,14 +21,17 @@ def deal(labels: np.ndarray, shares: Sequence[float], random: np.random.Generato
     return parts
 
 
-def copies(frame: object) -> np.ndarray:
-    """A number for each row, which identical rows share: a copy in the test set would be an easy mark. Where most rows
-    have copies, the columns simply have few values, new rows will repeat them too, and each row stands alone.
+def copies(frame: Any, y: Any) -> np.ndarray:
+    """A number for each row, which identical rows share: a copy in the test set would be an easy mark. But if the
+    columns have so few values that rows mostly repeat by chance, new rows will too, and each row stands alone.
     """
-    import pandas as pd
-
     groups, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
-    return groups if len(distinct) >= max(LEAST_DISTINCT * len(groups), 30) else np.arange(len(groups))
+    if len(distinct) >= LEAST_DISTINCT * len(groups) and len(distinct) >= 10:
+        return groups
+    random, columns = np.random.default_rng(0), [*(column for _, column in frame.items()), pd.Series(y)]
+    shuffled = pd.DataFrame({n: random.permutation(pd.factorize(column)[0]) for n, column in enumerate(columns)})
+    is_chance = len(distinct) < 10 or len(shuffled.drop_duplicates()) < 2.2 * len(distinct)
+    return np.arange(len(groups)) if is_chance else groups
 
 
 def deal_groups(groups: np.ndarray, labels: np.ndarray, shares: Sequence[float], seed: int) -> np.ndarray:

@@ -85,7 +85,13 @@ class Dataset:
         readings, is_known = [], ~np.isnan(y)
         for each in [*used, *(each for each in names if each not in used)]:
             if each in fitted:
-                why = None if used else _why_useless(*fitted[each], is_known, len(fitted))
+                why = (
+                    None
+                    if used
+                    else _why_useless(
+                        *fitted[each], is_known, len(fitted), each == names[0] and bool(column and column.categories)
+                    )
+                )
                 readings.append(Reading(fitted[each][0], int(np.isnan(fitted[each][1]).sum()), why))
             elif each != name:
                 readings.append(Reading(Column(each), int(frame[each].isna().sum()), DROPPED))
@@ -102,7 +108,7 @@ class Dataset:
     def more(self, table: Any) -> tuple[Any, Any]:
         """The features and targets of another table like this one."""
         assert self.target
-        frame, _ = as_frame(table, None, [*self.X.columns, self.target.name])
+        frame, _ = as_frame(table, None, [*self.X.columns, self.target.name], self.raw.attrs.get("decimal"))
         written = frame.iloc[:, find_column(self.target.name, list(frame.columns), "test")]
         own, numbers = Column.fit(self.target.name, written, np.inf)
         known, is_given = self.target.encode(written), ~np.isnan(numbers)
@@ -116,16 +122,20 @@ class Dataset:
         )
 
 
-def as_frame(table: Any, sheet: str | None, wanted: Collection[str]) -> tuple[Any, Sheet | None]:
+def as_frame(
+    table: Any, sheet: str | None, wanted: Collection[str], decimal: str | None = None
+) -> tuple[Any, Sheet | None]:
     if isinstance(table, pd.DataFrame):
         return table.rename(columns=str).reset_index(drop=True), None
     if isinstance(frame := nw.from_native(table, pass_through=True, eager_only=True), nw.DataFrame):
         return pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()}), None
-    found = read_frame(Source.open(table), sheet, wanted)
+    found = read_frame(Source.open(table), sheet, wanted, decimal=decimal)
     return found.frame, found
 
 
-def _why_useless(column: Column, numbers: np.ndarray, is_known: np.ndarray, columns: int) -> Text | None:
+def _why_useless(
+    column: Column, numbers: np.ndarray, is_known: np.ndarray, columns: int, leads_classes: bool
+) -> Text | None:
     present = numbers[~np.isnan(numbers)]
     if len(pd.unique(numbers[is_known][:5000])) < 2 and len(pd.unique(numbers[is_known])) < 2:
         return CONSTANT
@@ -135,7 +145,7 @@ def _why_useless(column: Column, numbers: np.ndarray, is_known: np.ndarray, colu
         return IDENTIFIER if is_unique or count > max(50, len(present) / 2) else None
     if column.kind == "date" or columns == 1 or not len(present) or (present != np.rint(present)).any():
         return None
-    is_count = len(present) >= 50 and present[0] in (0, 1) and (np.diff(present) == 1).all()
+    is_count = len(present) >= (8 if leads_classes else 50) and present[0] in (0, 1) and (np.diff(present) == 1).all()
     is_named = ID_NAME.fullmatch(column.name) and len(pd.unique(present)) == len(present)
     return (
         IDENTIFIER if is_count or (is_named and (not column.name.isdigit() or (np.diff(present) == 1).all())) else None
@@ -144,6 +154,10 @@ def _why_useless(column: Column, numbers: np.ndarray, is_known: np.ndarray, colu
 
 def _labels(column: Column, y: np.ndarray, task: Task | None) -> tuple[Task, np.ndarray]:
     name, distinct = quoted(column.name), len(pd.unique(y))
+    if column.kind == "date" or distinct < 2:
+        raise InputError(
+            say("Column {name} holds dates or only one value, so it cannot be learned.", name=name), "target"
+        )
     is_whole = bool((y == np.rint(y)).all() and abs(y).max() < 2**53)
     is_few = distinct <= 2 or (distinct <= MOST_NUMBERED_CLASSES and len(y) >= 3 * distinct)
     guess: Task = "classification" if column.kind == "category" or (is_whole and is_few) else "regression"

@@ -66,6 +66,8 @@ def _spelled(element: ElementTree.Element) -> str:
     grouped = [f"({part.strip()})" if " " in part or "/" in part else part for part in parts]
     if tag == "msqrt":
         return f"√({''.join(parts)})"
+    if tag == "msub" and parts[0] == "log":
+        return f" log_{parts[1]} "
     if tag in ("msub", "munder", "msup", "mfrac"):
         return grouped[0] + {"msup": "^", "mfrac": "/"}.get(tag, "_") + grouped[1]
     return "".join(parts)

@@ -43,7 +43,7 @@ class Working:
     def add_step(self, sentence: Sentence, *formulas: Formula, line: int | None = None) -> None:
         self.steps.append(Step(sentence, formulas, line))
 
-    def add_table(self, title: Text, headings: list[Any]) -> Table:
+    def add_table(self, title: Sentence, headings: list[Any]) -> Table:
         self.tables.append(Table(title, headings, steps=self.steps))
         return self.tables[-1]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
-from tuiyan.core.language import Language, Text, translate
+from tuiyan.core.language import Language, Listing, Text, translate
 from tuiyan.working.timeline import Track
 
 
@@ -11,7 +11,11 @@ class Table:
     """Without `steps` it is a plain table, complete from the start."""
 
     def __init__(
-        self, title: Text | None, headings: Sequence[Any], rows: Iterable[Sequence[Any]] = (), steps: Sized = ()
+        self,
+        title: Text | Listing | None,
+        headings: Sequence[Any],
+        rows: Iterable[Sequence[Any]] = (),
+        steps: Sized = (),
     ) -> None:
         self.title, self.headings, self._steps = title, headings, steps
         self.rows: list[list[Track]] = []

@@ -51,6 +51,8 @@ def explain(model: Any, data: Data) -> Working:
     working = Working(
         say("Gradient boosting"), [say("The learning rate is {rate}.", rate=model.learning_rate), rule], code=code
     )
+    if is_classifier:
+        working.conventions.append(say("y is 1 for {label}, and 0 otherwise.", label=str(model.classes_[-1])))
     picture = _Picture(working, model, data, truth, name)
     table = working.add_table(
         say("Residuals"), [say("Round"), "", *(f"#{row + 1}" for row in range(min(len(data), LISTED))), say("Loss")]
@@ -89,11 +91,14 @@ def explain(model: Any, data: Data) -> Working:
                 [done, "p" if is_classifier else "F", *map(short, predicted[:LISTED]), common.short(history[-1])]
             )
             picture.show(done, predicted)
+            link = r"\frac{1}{1 + e^{-F}}" if outputs == 1 else r"\mathrm{softmax}(F)"
+            squashed = [formula(f"p = {link} = ?", short(predicted[0]))] * is_classifier
             residual = formula(
                 "r = ? - ? = ?", short(truth[0]), term(short(predicted[0])), short(truth[0] - predicted[0])
             )
             working.add_step(
                 say("The residuals are what is still unexplained. For the first row:"),
+                *squashed,
                 residual,
                 line=code.line("differentiate"),
             )

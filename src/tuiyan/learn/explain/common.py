@@ -7,6 +7,7 @@ import numpy as np
 
 from tuiyan.core.language import Text, listing
 from tuiyan.working import Formula, formula
+from tuiyan.working.formulas import joined
 from tuiyan.working.palette import series
 from tuiyan.working.scenes import Chart
 from tuiyan.working.scenes.chart import around
@@ -26,9 +27,13 @@ def short(value: Any, digits: int = 3) -> float:
     )
 
 
-def term(value: Any) -> Formula:
+def term(value: Any, digits: int = 3) -> Formula:
     """A number that follows an operator."""
-    return formula("(?)" if short(value) < 0 else "?", short(value))
+    return formula("(?)" if short(value, digits) < 0 else "?", short(value, digits))
+
+
+def summed(terms: list[Formula], most: int = 8) -> Formula:
+    return joined("+", [*terms[:most], *[formula(r"\cdots")] * (len(terms) > most)])
 
 
 def percent(share: float) -> str:
@@ -67,10 +72,19 @@ def checkpoints(count: int, most: int = 30) -> list[int]:
     )
 
 
-def curves(title: Text, names: tuple[Any, Any], xs: Any, lines: Sequence[tuple[Any, Any]], floor: Any = ()) -> Chart:
-    """Named lines over the same x. `floor` is a value that the y axis must show."""
+def curves(
+    title: Text,
+    names: tuple[Any, Any],
+    xs: Any,
+    lines: Sequence[tuple[Any, Any]],
+    floor: Any = (),
+    ceiling: float = np.inf,
+) -> Chart:
+    """Named lines over the same x. The y axis shows `floor`, and stops at about `ceiling`."""
     legend = [(series(n), name) for n, (name, _) in enumerate(lines) if name]
-    chart = Chart(title, names, (min(xs), max(xs)), around(floor, *(ys for _, ys in lines)), legend)
+    chart = Chart(
+        title, names, (min(xs), max(xs)), around(floor, *(np.minimum(ys, ceiling) for _, ys in lines)), legend
+    )
     if all(float(x).is_integer() for x in xs):
         chart.labels[0] = {tick: text for tick, text in chart.labels[0].items() if float(tick).is_integer()}
     for number, (_, ys) in enumerate(lines):

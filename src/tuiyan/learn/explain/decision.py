@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiyan.core.language import Text, listing, say, sentences
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import short, some
+from tuiyan.learn.explain.common import short, some, summed
 from tuiyan.learn.explain.words import Words
 from tuiyan.learn.trees.criteria import SUMS
 from tuiyan.learn.trees.exact import Grower
@@ -16,7 +16,6 @@ from tuiyan.learn.trees.growth import grow, has_bit
 from tuiyan.learn.trees.predictor import leaves
 from tuiyan.learn.trees.structure import MISSING_CODE
 from tuiyan.working import Code, Formula, Table, Working, formula
-from tuiyan.working.formulas import joined
 from tuiyan.working.scenes import Tree
 
 WORKED_NODES, WORKED_FEATURES, MOST_TERMS, MOST_RULES = 15, 10, 8, 64
@@ -84,6 +83,13 @@ class _Narrator:
             said.append(say("Logarithms are to base 2."))
         if self.kind == "gain_ratio" and self.rules.gain_filter:
             said.append(say("Only columns of at least average gain compete by gain ratio."))
+        if self.rules.ccp_alpha or getattr(self.model, "is_pruned_", False):
+            said.append(
+                say(
+                    "The tree was grown on these {count:,} rows and then pruned. Only what is left is shown.",
+                    count=len(self.data),
+                )
+            )
         if self.words.has_gaps.any():
             said.append(say("Missing values all take one branch: the better of two, or the largest of many."))
         if self.rules.max_features < self.data.X.shape[1]:
@@ -191,14 +197,14 @@ class _Narrator:
         gain, after = short(candidate.gain), short(impurity - candidate.gain)
         if SYMBOLS[self.kind] != "H":
             return [
-                formula(f"{SYMBOLS[self.kind]} = ? = ?", _summed(terms), after),
+                formula(f"{SYMBOLS[self.kind]} = ? = ?", summed(terms), after),
                 formula(r"\mathrm{Gain} = ? - ? = ?", short(impurity), after, gain),
             ]
-        formulas = [formula(r"\mathrm{Gain} = ? - (?) = ?", short(impurity), _summed(terms), gain)]
+        formulas = [formula(r"\mathrm{Gain} = ? - (?) = ?", short(impurity), summed(terms), gain)]
         if self.kind == "gain_ratio":
             information = short(candidate.information)
             formulas.append(
-                formula(r"\mathrm{IV} = -(?) = ?", _summed([formula(r"? \log_2 ?", s, s) for s in shares]), information)
+                formula(r"\mathrm{IV} = -(?) = ?", summed([formula(r"? \log_2 ?", s, s) for s in shares]), information)
             )
             formulas.append(
                 formula(r"\frac{?}{?} = ?", gain, information, short(candidate.gain / candidate.information))
@@ -224,7 +230,7 @@ class _Narrator:
                     else [say("present"), say("missing")]
                 )
                 branches = np.where(ranks == missing, cut["missing"], ranks > cut["low"])
-            elif self.rules.by_value:
+            elif cutter.is_multiway(feature):
                 branches = np.where(ranks == missing, cut["missing"], ranks)
             else:
                 branches = np.array(
@@ -259,16 +265,12 @@ class _Narrator:
                 for v, w in zip(y[:5], weights, strict=False)
             ]
             return np.average((y - mean) ** 2, weights=weights), formula(
-                r"\frac{1}{?}(?)", short(weight), _summed(terms, 4)
+                r"\frac{1}{?}(?)", short(weight), summed(terms, 4)
             )
         counts = self._counts(rows)
         tally = np.concatenate([[len(rows), weight], counts])
         purity = self.grower.splitter.cutter.criterion.purity(tally) / weight
         shares = [formula(r"\frac{?}{?}", short(count), short(weight)) for count in tally[SUMS:] if count]
         if self.kind == "gini":
-            return 1 - purity, formula("1 - (?)", _summed([formula("(?)^2", share) for share in shares]))
-        return -purity, formula("-(?)", _summed([formula(r"? \log_2 ?", share, share) for share in shares]))
-
-
-def _summed(terms: list[Formula], most: int = MOST_TERMS) -> Formula:
-    return joined("+", [*terms[:most], *[formula(r"\cdots")] * (len(terms) > most)])
+            return 1 - purity, formula("1 - (?)", summed([formula("(?)^2", share) for share in shares]))
+        return -purity, formula("-(?)", summed([formula(r"? \log_2 ?", share, share) for share in shares]))

@@ -8,7 +8,9 @@ import numpy as np
 
 from tuiyan.core.language import Text, say, sentences
 from tuiyan.learn import catalogue
+from tuiyan.learn.base import Data
 from tuiyan.learn.explain.common import MOST_DOTS, checkpoints, clipped, percent, sample, short
+from tuiyan.learn.linear.logistic import LogisticRegression
 from tuiyan.learn.trees import pruning
 from tuiyan.learn.trees.boosting import GradientBoosting
 from tuiyan.learn.trees.decision import DecisionTree
@@ -35,10 +37,15 @@ def axes(title: Text, names: tuple[Any, Any], points: np.ndarray) -> Chart:
     return Chart(title, names, span(points[:, 0]), span(points[:, 1]))
 
 
-def scatter(chart: Chart, points: np.ndarray, codes: np.ndarray | None, labels: Any = ()) -> list[Any]:
+def scatter(
+    chart: Chart, points: np.ndarray, codes: np.ndarray | None, labels: Any = (), is_editable: bool = True
+) -> list[Any]:
     """Classes differ in shape as well as colour. A code of −1 is no class."""
-    chart.legend = [(series(code), clipped(str(label))) for code, label in enumerate(labels[:8])]
-    is_editable, dots = len(points) <= MOST_DOTS, []
+    chart.legend = [
+        (series(code), clipped(label if isinstance(label, Text) else str(label)))
+        for code, label in enumerate(labels[:8])
+    ]
+    is_editable, dots = is_editable and len(points) <= MOST_DOTS, []
     chart.handle = Handle("click", "plane") if is_editable else None
     for row in sample(len(points)).tolist():
         code = 0 if codes is None else int(codes[row])
@@ -54,14 +61,17 @@ def scatter(chart: Chart, points: np.ndarray, codes: np.ndarray | None, labels: 
     return dots
 
 
-def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray) -> Working:
+def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray, aim: Any = None) -> Working:
+    """`aim` is a step to begin with."""
     classes, title = getattr(model, "classes_", None), catalogue.title_of(model)
     points = X if classes is not None else np.column_stack([X, y])
     working, frames = Working(title), Frames()
     chart = working.add_scene(axes(say("Plane"), names, points))
     scatter(chart, points, None if classes is None else np.searchsorted(classes, y), () if classes is None else classes)
     working.add_step(say("There are {count:,} points.", count=len(X)))
-    for sentence, stage in _stages(model):
+    if aim:
+        working.add_step(*aim)
+    for sentence, stage in _stages(model, X, y):
         predicted = stage.predict(X)
         if classes is None:
             score = say("The RMSE on these points is {error}.", error=short(np.mean((predicted - y) ** 2) ** 0.5))
@@ -79,7 +89,7 @@ def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray) ->
     return working
 
 
-def _stages(model: Any) -> Iterator[tuple[Text, Any]]:
+def _stages(model: Any, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[Text, Any]]:
     """The model as it stood along the way."""
     stage = copy.copy(model)
     if isinstance(model, DecisionTree):
@@ -102,5 +112,13 @@ def _stages(model: Any) -> Iterator[tuple[Text, Any]]:
         for count in checkpoints(len(model.trees_) // each, STAGES):
             stage._keep(model.trees_[: count * each])
             yield say("With {count:,} {count:tree|trees}.", count=count * each), stage
+    elif isinstance(model, LogisticRegression):
+        runs = list(map(list, model._runs(model._as_vectors(Data(X, model.classes_.searchsorted(y), None)))))
+        for step in checkpoints(max(map(len, runs)) - 1, STAGES) or [0]:
+            stage.coef_, stage.intercept_ = (
+                np.concatenate([run[min(step, len(run) - 1)][part] for run in runs]) for part in (0, 1)
+            )
+            loss = -np.log(np.maximum(stage.predict_proba(X)[y[:, None] == model.classes_], 1e-300)).mean()
+            yield say("After step {number}, the cross-entropy is {loss}.", number=step, loss=short(loss)), stage
     else:
-        yield from model._stages()
+        yield say("The model is fitted."), model

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from tuiyan.core.language import listing, say, sentences
+from tuiyan.files.frames import Sheet
 from tuiyan.learn import catalogue
 from tuiyan.learn.columns import MOST_CATEGORIES
 from tuiyan.learn.evaluation import BASELINE, Evaluation
@@ -67,12 +68,17 @@ def report(found: Evaluation, working: Working | None = None) -> Working:
     return working
 
 
-def how_read(data: Dataset) -> list[Any]:
-    said, sheet = [], data.sheet
+def about_sheet(sheet: Sheet | None) -> list[Any]:
+    said = []
     if sheet and sheet.name:
         said.append(say("The sheet is {sheet}.", sheet=sheet.name))
     if sheet and sheet.skipped:
         said.append(say("Lines {lines} are titles, notes or totals.", lines=some(sheet.skipped, 8)))
+    return said
+
+
+def how_read(data: Dataset) -> list[Any]:
+    said = about_sheet(data.sheet)
     if len(data.unlabelled):
         said.append(say("{count:,} {count:row has|rows have} no value to predict.", count=len(data.unlabelled)))
     if names := [each.column.name for each in data.readings if each.left_out]:

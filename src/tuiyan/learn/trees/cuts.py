@@ -55,10 +55,14 @@ class Cutter:
         if not is_category:
             for missing_goes_first in range(1 + (absent[COUNT] > 0)):
                 self._by_threshold(cut, keys, is_dense, least, span, missing, missing_goes_first, width, tie)
-        elif self.by_value:
+        elif self.is_multiway(feature):
             self._by_value(cut, least, span, width)
         else:
             self._by_subset(cut, self.subsets[feature], least, span, width, tie)
+
+    def is_multiway(self, feature: int) -> bool:
+        """A column of ticks has one category, and is split from what is missing."""
+        return self.by_value and self.data.categories[feature] > 1
 
     def _tally_every_rank(self, ranks: Any, order: Any, missing: int, width: int) -> None:
         """Rows take turns among copies, so that one need not wait for the last to be added to the same tally."""

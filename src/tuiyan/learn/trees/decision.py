@@ -78,7 +78,7 @@ class ExactModel(TreeModel):
 
 class DecisionTree(ExactModel):
     def _fit(self, data: Data) -> None:
-        rules, weights = self._rules(data), data.all_weights
+        rules, weights, self.is_pruned_ = self._rules(data), data.all_weights, False
         grower = Grower(self._ranked(data), rules, self._should_compile(data, rules), weights.sum())
         tree = grower.grow(weights, int(self._random().integers(2**62)))
         self._keep(pruning.by_complexity(tree, rules.ccp_alpha) if rules.ccp_alpha else tree)
@@ -94,6 +94,7 @@ class DecisionTree(ExactModel):
         if isinstance(self, Classifier):
             y = np.where((is_class := y[:, None] == self.classes_).any(axis=1), is_class.argmax(axis=1), -1)
         self._keep(pruning.by_errors(self.trees_, at, y, isinstance(self, Classifier)))
+        self.is_pruned_ = True
         return self
 
     def apply(self, X: Any) -> np.ndarray:

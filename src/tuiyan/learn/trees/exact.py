@@ -140,7 +140,7 @@ class ExactSplitter:
         node["feature"], node["gain"], node["missing"] = best, max(cut["purity"] - purity, 0.0), cut["missing"]
         if not data.categories[best]:
             node["threshold"], tree.spans[number]["cut"] = data.between(best, cut["low"], cut["high"]), cut["low"]
-        elif self.cutter.by_value:
+        elif self.cutter.is_multiway(best):
             node["subset"], node["branches"] = BY_VALUE, data.categories[best]
         else:
             tree.set_subset(number, self.cutter.subsets[best])

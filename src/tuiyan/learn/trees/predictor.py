@@ -37,7 +37,7 @@ class Predictor:
             kernel(X, rows.start, rows.stop, model, sweeps, block, at, sums)
 
         work = len(trees) * (1 if sweeps else 20) + len(self.used)
-        parts = pieces(len(X), max(size, min(2**24, max(2**19, len(X) * work // threads)) // work), threads)
+        parts = pieces(len(X), max(min(size, 512), min(2**24, max(2**19, len(X) * work // threads)) // work), threads)
         in_parallel(add_rows, parts, min(threads, len(parts)) if is_compiled else 1)
         return sums
 

@@ -16,7 +16,7 @@ from tuiyan.files.frames import read_frame, write_csv
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.evaluation import pruning_rows
-from tuiyan.learn.explain import report
+from tuiyan.learn.explain import linear, report
 from tuiyan.learn.explain.common import clipped, sample, short, some, target_name
 from tuiyan.learn.schema import find_column
 from tuiyan.lessons.fields import About
@@ -65,13 +65,14 @@ def fit(
 ) -> Report:
     source, given = Source.open(table or examples.phones(language)), dict(options)
     tests = Source.open(test) if test else None
-    if save is not None and not (Path(save).is_file() and Source.open(save).is_model):
-        check_destination(Path(save), MODEL_SUFFIXES, [each.name for each in (source, tests) if each], "--save")
+    check_saving(save, [source, tests])
     if prune and model != "tree" and not compare:
         raise InputError(say("Only a decision tree can be pruned."), "prune")
     data = o.read(source, target, given)
     settings = o.parameters(given, trees=trees, depth=depth, leaves=leaves, learning_rate=learning_rate)
-    names = catalogue.suited_to(data.task) if compare else [model]
+    names = (
+        [each for each in catalogue.suited_to(data.task) if each not in catalogue.NOT_COMPARED] if compare else [model]
+    )
     models = {
         name: catalogue.make(name, data.task, settings, is_strict=name == model and not compare) for name in names
     }
@@ -86,7 +87,7 @@ def fit(
             prune=prune,
             refit=bool(save or record),
         )
-    own = None
+    own, extra = None, linear.equations(found.model) if hasattr(found.model, "coef_") else []
     if record:
         rows = (
             ~pruning_rows(found.model, data.raw, data.y, options.get("seed", 0))
@@ -94,11 +95,18 @@ def fit(
             else slice(None)
         )
         own = found.model._explain(training_data(found.model, data, rows))
+        extra = [part for part in own.answer if hasattr(found.model, "coef_")]
     working = report.report(found, own)
+    working.answer[2:2] = extra
     if save is not None:
         found.model.save(save)
         working.answer.append(say("The model, fitted on all the rows, is in {file}.", file=save))
     return Report(report.as_json(found), working)
+
+
+def check_saving(path: str | None, inputs: list[Any]) -> None:
+    if path is not None and not (Path(path).is_file() and Source.open(path).is_model):
+        check_destination(Path(path), MODEL_SUFFIXES, [each.name for each in inputs if each], "--save")
 
 
 def predict(
@@ -119,7 +127,8 @@ def predict(
     source, names = Source.open(table or examples.spam(language)), fitted.schema_.names
     if output is not None:
         check_destination(Path(output), (".csv",), [source.name], "--output")
-    frame = read_frame(source, sheet, names).frame
+    found = read_frame(source, sheet, names, decimal=fitted.schema_.decimal)
+    frame = found.frame
     try:
         X = (
             frame.iloc[:, [find_column(name, list(frame.columns)) for name in names]]
@@ -132,7 +141,14 @@ def predict(
         raise source.error(sentences(error.message, excuse)) from None
     working = Working(
         catalogue.title_of(fitted),
-        answer=[sentences(say("{count:,} {count:row is|rows are} predicted.", count=len(X)), excuse, *notes)],
+        answer=[
+            sentences(
+                say("{count:,} {count:row is|rows are} predicted.", count=len(X)),
+                excuse,
+                *report.about_sheet(found),
+                *notes,
+            )
+        ],
     )
     if output is not None:
         write_csv(output, pd.concat([read_frame(source, sheet, names, as_text=True).frame, predictions], axis=1))
@@ -161,6 +177,10 @@ def _example_model(language: Language) -> Any:
 
 
 def _predictions(model: Any, X: Any) -> Any:
+    if not hasattr(model, "predict"):
+        return pd.DataFrame(model.transform(X), X.index, model.get_feature_names_out())
+    if hasattr(model, "n_clusters"):
+        return pd.DataFrame({"cluster": model.predict(X) + 1}, X.index)
     columns = {f"predicted {target_name(model)}": model.predict(X)}
     if 0 < len(getattr(model, "classes_", ())) <= MOST_CHANCES:
         columns |= {

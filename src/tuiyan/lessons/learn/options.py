@@ -66,8 +66,9 @@ MODEL = About(
     say("Model"),
     titles=catalogue.TITLES,
     per_side=True,
-    resets=("trees", "depth", "leaves", "learning_rate", "settings", "prune"),
+    resets=("trees", "degree", "depth", "leaves", "learning_rate", "settings", "prune"),
 )
+STANDARDIZE = About(say("Standardize the columns"), advanced=True)
 WORDS = {"none": None, "true": True, "false": False}
 
 
@@ -131,3 +132,22 @@ def typed_row(text: str, model: Any) -> np.ndarray:
     if len(cells) != len(names):
         raise InputError(say("A row needs a value for each of {columns}.", columns=listing(names[:20])), "row")
     return model._encode(pd.DataFrame([cells], columns=names, dtype=object))[0]
+
+
+def as_row(row: np.ndarray, model: Any) -> Any:
+    """The reverse: a table that the model will read as these numbers."""
+    cells = [
+        c.spelled(x) if c.categories and not np.isnan(x) else x for c, x in zip(model.schema_.columns, row, strict=True)
+    ]
+    return pd.DataFrame([cells], columns=model.schema_.names)
+
+
+def numbers(text: str, count: int | None, field: str) -> list[float]:
+    words = re.findall(r"[^\s,;、()]+", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if (
+        not words
+        or count not in (None, len(words))
+        or not all(re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)", w) for w in words)
+    ):
+        raise InputError(say("Expected {count} numbers, not {value}.", count=count or "k", value=quoted(text)), field)
+    return list(map(float, words))

@@ -12,6 +12,7 @@ from tuiyan.core.language import Language, say
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.explain import plane as picture
+from tuiyan.learn.explain.common import some
 from tuiyan.learn.tables import Dataset, Task, as_frame
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
@@ -21,6 +22,9 @@ Brush = Literal["1", "2", "3", "erase"]
 BRUSHES = {"1": say("First class"), "2": say("Second class"), "3": say("Third class"), "erase": say("Erase")}
 BRUSH = About(say("A click places"), say("For the lab."), titles=BRUSHES)
 ERASE = About(say("A click erases"), say("For the lab."))
+DEGREE = About(
+    say("Degree"), say("For linear models: add the powers and products of the columns."), per_side=True, lab_most=30
+)
 POINTS = About(say("Points"), say("A table whose last column is predicted from the first ones."), positional=True)
 
 
@@ -30,6 +34,7 @@ def plane(
     model: Annotated[catalogue.Name, o.MODEL] = "tree",
     brush: Annotated[Brush, BRUSH] = "1",
     depth: Annotated[int | None, o.DEPTH] = None,
+    degree: Annotated[int | None, DEGREE] = None,
     record: bool = False,
     language: Language = "en",
     **options: Unpack[o.Tuning],
@@ -37,7 +42,7 @@ def plane(
     return _fit(
         Points(table or examples.two_arcs(language), 2, "classification"),
         model,
-        o.parameters(dict(options), depth=depth),
+        o.parameters(dict(options), depth=depth, degree=degree),
     )
 
 
@@ -47,12 +52,15 @@ def curve(
     model: Annotated[catalogue.Name, o.MODEL] = "tree",
     erase: Annotated[bool, ERASE] = False,
     depth: Annotated[int | None, o.DEPTH] = None,
+    degree: Annotated[int | None, DEGREE] = None,
     record: bool = False,
     language: Language = "en",
     **options: Unpack[o.Tuning],
 ) -> Report:
     return _fit(
-        Points(table or examples.wave(language), 1, "regression"), model, o.parameters(dict(options), depth=depth)
+        Points(table or examples.wave(language), 1, "regression"),
+        model,
+        o.parameters(dict(options), depth=depth, degree=degree),
     )
 
 
@@ -63,7 +71,10 @@ class Points:
         self.source, self.task = Source.open(table), task
         names = list(as_frame(self.source, None, ())[0].columns)
         self.data = Dataset.read(
-            self.source, None if task else False, task=task, use=names[:-1] if task and len(names) == width + 1 else ()
+            self.source,
+            None if task else False,
+            task=task,
+            use=names[:width] if len(names) == width + bool(task) else (),
         )
         numbers = self.data.X.select_dtypes("number").iloc[:, :width].dropna()
         if numbers.shape[1] < width or len(numbers) < 2:
@@ -73,12 +84,13 @@ class Points:
         self.y: Any
         self.X, self.y = numbers.to_numpy(float), self.data.y[numbers.index].to_numpy() if task else None
         self.names = (*numbers.columns, *([self.data.y.name] if task else []))
+        self.frame, unused = numbers, [name for name in names if name not in self.names]
+        self.notes = [say("Left out: {columns}.", columns=some(unused))] * bool(unused)
         self.places = np.column_stack([self.X, self.y]) if task == "regression" else self.X
 
-    def edited(self, edit: Edit, label: Any, erases: bool, more: Any = ()) -> Typed:
-        """`more` are rows to keep besides."""
+    def edited(self, edit: Edit, label: Any, erases: bool) -> Typed:
         labels = [[each] for each in self.y] if self.task == "classification" else [[]] * len(self.X)
-        rows = [[*place, *own] for place, own in zip(self.places.tolist(), labels, strict=True)] + list(more)
+        rows = [[*place, *own] for place, own in zip(self.places.tolist(), labels, strict=True)]
         kind, numbers = edit.target(0)
         point = picture.axes(say("Plane"), self.names[:2], self.places).point_at(*edit.points[-1])
         if kind == "point" and erases:
@@ -102,6 +114,7 @@ class Points:
 def _fit(points: Points, name: str, settings: dict[str, Any]) -> Report:
     model = catalogue.make(name, points.task, settings).fit(points.X, points.y)
     working = picture.explain(model, points.names[:2], points.X, points.y)
+    working.answer += points.notes
     return Report({"score": model.score(points.X, points.y), "predictions": model.predict(points.X)}, working)
 
 

@@ -3,11 +3,13 @@
 import itertools
 from typing import Annotated, Any, Unpack
 
-from tuiyan.core.language import Language, say, sentences, translate
+import pandas as pd
+
+from tuiyan.core.language import Language, say, sentences
 from tuiyan.files.source import PathOrSource
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.base import Data
-from tuiyan.learn.evaluation import fit_pruned, pruning_rows
+from tuiyan.learn.evaluation import fit_pruned, pruning_rows, with_unlabelled
 from tuiyan.learn.explain import boosting, decision
 from tuiyan.learn.explain import forest as votes
 from tuiyan.learn.explain.report import how_read
@@ -100,16 +102,14 @@ def boost(
 
 
 def training_data(model: Any, data: Dataset, rows: Any = slice(None)) -> Data:
-    y = data.y[rows].to_numpy()
-    return Data(model._encode(data.X[rows]), model.classes_.searchsorted(y) if hasattr(model, "classes_") else y, None)
+    X, y = with_unlabelled(data, data.X, data.y) if hasattr(model, "transduction_") else (data.X[rows], data.y[rows])
+    return Data(
+        model._encode(X), pd.Index(model.classes_).get_indexer(y) if hasattr(model, "classes_") else y.to_numpy(), None
+    )
 
 
 def _importances(model: Any) -> dict[str, float]:
     return dict(zip(model.schema_.names, model.feature_importances_.tolist(), strict=True))
-
-
-def _example_row(language: Language) -> str:
-    return ", ".join(translate(cell, language) for cell in (examples.SENDERS["c"], examples.YES, examples.NO, 7))
 
 
 TREE = Lesson(
@@ -124,7 +124,7 @@ TREE = Lesson(
         "Change a row of the table, or the criterion. Does the root change? Add a column in which "
         "nearly every value differs."
     ),
-    example=lambda language: {"table": examples.spam(language), "row": _example_row(language)},
+    example=lambda language: {"table": examples.spam(language), "row": examples.spam_row(language)},
 )
 FOREST = Lesson(
     forest,
@@ -135,7 +135,7 @@ FOREST = Lesson(
         "rows and random columns, so that their mistakes cancel in the vote."
     ),
     to_try=say("Find a row on which the trees disagree. How many trees does it take for the vote to settle?"),
-    example=lambda language: {"table": examples.spam(language), "row": _example_row(language)},
+    example=lambda language: {"table": examples.spam(language), "row": examples.spam_row(language)},
 )
 BOOST = Lesson(
     boost,

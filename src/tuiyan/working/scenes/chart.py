@@ -53,7 +53,7 @@ class Chart(Scene):
             ends = starts[:, None] + np.stack([enter, leave], axis=1)[:, :, None] * steps[:, None]
         return self._mark(LINE, "segments", self._placed(ends[enter <= leave]), look)
 
-    def add_dot(self, point: Sequence[float], look: str, radius: float = 4, is_square: bool = False) -> Item:
+    def add_dot(self, point: Any, look: str, radius: float = 4, is_square: bool = False) -> Item:
         x, y = self._placed(np.clip(point, *np.transpose(self.ranges)))
         return self._mark(
             DOT, "box", (x - radius, y - radius, 2 * radius, 2 * radius, 1 if is_square else radius), look
