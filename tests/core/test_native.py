@@ -71,3 +71,13 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
     with pytest.raises(TypeError):
         write_atomically(file, b"new", None)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_optimiser_keeps_the_dices_overflow():
+    """Bounds checks hide what it would do, so this runs without them."""
+    script = (
+        "from tuiyan import rl\n"
+        "a, b = (rl.train('Taxi', episodes=30, epsilon=0.5, engine=e) for e in ('python', 'compiled'))\n"
+        "assert (a.q == b.q).all()"
+    )
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}, check=True)

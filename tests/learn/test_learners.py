@@ -215,6 +215,11 @@ def test_many_items_and_the_groceries(data, command):
     "text",
     [
         "a,b\na\nb,c,a\n",
+        "超市购物记录\na,b\na\nb,c,a\n",
+        "T1: a, b\nT2: a\nT3: b, c, a\n",
+        "交易ID,购买商品\nT1,a b\nT2,a\nT3,b c a\n",
+        "Date,Transaction,Item,Qty\nd,1,a,1\nd,1,b,1\nd,2,a,2\nd,3,b,1\nd,3,c,1\nd,3,a,1\n",
+        "a,b,c\n2,1,0\n1,0,0\n1,3,1\n",
         "TID,Items\n1,a、b\n2,a\n3,b、c、a\n",
         "订单号,商品\n1,a\n1,b\n2,a\n3,b\n3,c\n3,a\n",
         "id,a,b,c\n1,1,1,0\n2,1,0,0\n3,1,1,1\n",
@@ -247,3 +252,9 @@ def test_every_model_fits_explains_saves_and_predicts(command, write, tmp_path, 
     )
     assert command("learn", "fit", table, "--model", name, "--steps", "--save", tmp_path / "m")[0] == 0
     assert len(json.loads(command("learn", "predict", tmp_path / "m", table, "--json")[1])["predictions"]) == 40
+
+
+def test_a_tables_few_labels_are_all_used(command, write):
+    table = write("x,y,c\n1,1,A\n1,2,\n2,1,\n2,2,\n8,8,B\n9,8,\n8,9,\n9,9,\n")
+    assert "".join(json.loads(command("learn", "semi", table, "--json")[1])["labels"]) == "ABAAABBB"
+    assert json.loads(command("learn", "neighbours", table, "--row", "9,9", "--k", 1, "--json")[1])["rows"] == [5]

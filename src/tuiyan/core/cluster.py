@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from tuiyan.core.errors import InputError, quoted
+from tuiyan.core.errors import InputError, missing_extra, quoted
 from tuiyan.core.language import say
 
 
@@ -18,7 +18,7 @@ def on_cluster(address: str | None) -> Iterator[Any]:
         import distributed
         import joblib
     except ImportError:
-        raise InputError(say('This needs an extra: pip install "tuiyan[{extra}]"', extra="cluster")) from None
+        raise missing_extra("cluster") from None
     try:
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError):

@@ -4,6 +4,7 @@ import hashlib
 
 from tuiyan.core.columns import counters
 from tuiyan.core.native import native
+from tuiyan.core.primitives import multiply_add
 
 
 @native
@@ -16,5 +17,8 @@ class Dice:
 
     def below(self, count: int) -> int:
         """From 0 to count − 1, for a count below 2³¹."""
-        state = self.state[0] = (self.state[0] * 6364136223846793005 + 1442695040888963407) & (2**63 - 1)
+        state = self.state[0] = multiply_add(self.state[0], 6364136223846793005, 1442695040888963407)
         return (state >> 31) * count >> 32
+
+    def uniform(self) -> float:
+        return self.below(2**30) / 2**30

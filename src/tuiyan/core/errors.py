@@ -20,6 +20,10 @@ class InputError(ValueError):
         self.field = field
 
 
+def missing_extra(extra: str) -> InputError:
+    return InputError(say('This needs an extra: pip install "tuiyan[{extra}]"', extra=extra))
+
+
 def quoted(value: object, longest: int = 40) -> Text:
     """A piece of the user's input, short enough for a one-line message."""
     text = str(value)

@@ -236,3 +236,11 @@ def in_any_order(_: Any, total: Any, term: Any) -> Any:
         return builder.fadd(*arguments, flags=("reassoc", "nsz"))
 
     return types.float64(types.float64, types.float64), generate
+
+
+@intrinsic
+def multiply_add(_: Any, number: Any, factor: Any, term: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.and_(builder.add(builder.mul(*arguments[:2]), arguments[2]), WORD(2**63 - 1))
+
+    return types.int64(types.int64, types.int64, types.int64), generate

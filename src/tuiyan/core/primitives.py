@@ -97,3 +97,8 @@ def atomic_write(array: Any, index: int, value: int) -> None:
 def in_any_order(total: float, term: float) -> float:
     """total + term, in a sum whose terms may be added in any order, and so several at once."""
     return total + term
+
+
+def multiply_add(number: int, factor: int, term: int) -> int:
+    """Modulo 2⁶³. Written with * and +, the compiler would assume that nothing overflows."""
+    return (number * factor + term) & (2**63 - 1)

@@ -214,6 +214,7 @@ def write_csv(path: Any, frame: Any) -> None:
         is_live = isinstance(cell, str) and cell.lstrip()[:1] in ("=", "+", "-", "@") and not is_number(cell.strip())
         return f"'{cell}" if is_live and not is_blank(cell) else cell
 
+    frame = frame.set_axis(_distinct(list(frame.columns), list(range(frame.shape[1]))), axis=1)
     columns = [column if pd.api.types.is_numeric_dtype(column) else column.map(inert) for _, column in frame.items()]
     text = pd.concat(columns, axis=1).to_csv(index=False, header=list(map(inert, frame)))
     write_for_user(path, text.encode("utf-8-sig", "replace"))

@@ -6,6 +6,8 @@ A model is a tree of dicts, whose leaves are arrays or anything that JSON can ho
 import json
 import os
 import zlib
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ import safetensors.numpy
 
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import say
-from tuiyan.core.storage import write_for_user
+from tuiyan.core.storage import check_destination, write_for_user
 from tuiyan.files.source import Source
 
 FORMAT, VERSION = "tuiyan", 1
@@ -32,6 +34,12 @@ def write_model(path: str | os.PathLike[str], kind: str, model: dict[str, Any]) 
         "crc32": _checksum(text, arrays),
     }
     write_for_user(path, safetensors.numpy.save(arrays, metadata))
+
+
+def check_saving(path: str | None, inputs: Iterable[Source | None]) -> None:
+    """A model may replace another, under any name."""
+    if path is not None and not (Path(path).is_file() and Source.open(path).is_model):
+        check_destination(Path(path), (".safetensors", ".model"), [each.name for each in inputs if each], "--save")
 
 
 def read_model(source: Source) -> tuple[str, dict[str, Any]]:

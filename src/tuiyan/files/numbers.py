@@ -60,3 +60,13 @@ def read_numbers(cells: Sequence[str]) -> list[float]:
 
 def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).lower().replace("−", "-").replace("’", "'").replace("∞", "inf")
+
+
+def read_ratios(cells: Sequence[str]) -> list[float]:
+    """Probabilities and rewards, which may also be written as 1/3 or 25%."""
+    parts = [_plain(cell).replace("%", "/100").partition("/") for cell in cells]
+    tops, bottoms = (read_numbers([part[side].strip() or "1" * (side > 0) for part in parts]) for side in (0, 2))
+    for index, (top, bottom) in enumerate(zip(tops, bottoms, strict=True)):
+        if not bottom or not abs(top / bottom) < 1e100:
+            raise NumberError(index, say("{cell} is not a number.", cell=quoted(cells[index])))
+    return [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]

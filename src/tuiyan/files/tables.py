@@ -61,9 +61,9 @@ class Table:
             raise self.error(say("{what} is missing.", what=what), rows[cells.index("")][0])
         return cells
 
-    def numbers(self, rows: list[Row], column: int, what: Text) -> list[float]:
+    def numbers(self, rows: list[Row], column: int, what: Text, read: Any = read_numbers) -> list[float]:
         try:
-            return read_numbers(self.column(rows, column, what))
+            return read(self.column(rows, column, what))
         except NumberError as error:
             raise self.error(error.message, rows[error.index][0]) from None
 

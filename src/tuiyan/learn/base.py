@@ -97,6 +97,10 @@ class Model(BaseEstimator):
         classes = {"classes": self.classes_.tolist()} if isinstance(self, Classifier) else {}
         return about | classes | {"learned": self._stored()}
 
+    @property
+    def _target_name(self) -> str:
+        return self.target_name_ or "y"
+
     def _fit(self, data: Data) -> None:
         raise NotImplementedError
 
@@ -174,6 +178,10 @@ class Classifier(ClassifierMixin, Model):
         """Of equally likely classes, the first."""
         chances = self.predict_proba(X)
         return self.classes_[chances.argmax(axis=1)]
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
     def _read_target(self, y: Any) -> np.ndarray:
         y = one_column(y)

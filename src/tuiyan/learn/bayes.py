@@ -31,6 +31,10 @@ class NaiveBayes(Classifier):
     engine: Engine = "auto"
     record: bool = False
 
+    @property
+    def class_log_prior_(self) -> np.ndarray:
+        return log(self.class_prior_)
+
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
         X = self._encode(X)
         if not is_plainly_finite(X):

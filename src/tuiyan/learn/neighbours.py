@@ -1,6 +1,6 @@
 """k nearest neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -83,11 +83,12 @@ def _keep_nearest(block: Any, norms: Any, offset: int, distances: Any, found: An
                     best[place], which[place] = distance, offset + start + point
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Neighbours(Unweighted, VectorModel):
     """With fewer rows than `n_neighbors`, all of them are neighbours. A saved model holds its training rows."""
 
     n_neighbors: int = 5
+    _: KW_ONLY
     weights: Literal["uniform", "distance"] = "uniform"
     metric: Metric = "euclidean"
     n_jobs: int | None = -1

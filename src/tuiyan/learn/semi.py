@@ -29,7 +29,7 @@ class SemiSupervised(Classifier, Unweighted, VectorModel):
 
     def _read_target(self, y: Any) -> np.ndarray:
         y = one_column(y)
-        is_known = ~pd.isna(y) if pd.isna(y).any() else y != UNKNOWN if y.dtype.kind != "U" else np.ones(len(y), bool)
+        is_known = ~pd.isna(y) if pd.isna(y).any() else y != (str(UNKNOWN) if y.dtype.kind == "U" else UNKNOWN)
         if not is_known.any():
             raise InputError(say("No row has a label."), "y")
         codes, known = np.full(len(y), UNKNOWN), y[is_known]
@@ -102,7 +102,7 @@ class LabelPropagation(SemiSupervised):
     _learned = ("points_", "label_distributions_")
 
     def graph(self, X: np.ndarray) -> Any:
-        k = min(whole_number("n_neighbors", self.n_neighbors, 1) + 1, len(X))
+        k = min(whole_number("n_neighbors", self.n_neighbors, 1) + 1, max(len(X) // 2, min(len(X), 2)))
         found = nearest(X, X, k, threads=thread_count(self.n_jobs))[1]
         links = sparse.csr_array(
             (np.ones(found.size), found.ravel(), np.arange(0, found.size + 1, k)), (len(X), len(X))

@@ -9,7 +9,12 @@ from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.lessons.lesson import Lesson
 
-CHAPTERS = {"search": say("Search"), "games": say("Games"), "learn": say("Learning from tables")}
+CHAPTERS = {
+    "search": say("Search"),
+    "games": say("Games"),
+    "learn": say("Learning from tables"),
+    "rl": say("Decisions"),
+}
 
 
 def lessons_in(chapter: str) -> dict[str, Lesson]:

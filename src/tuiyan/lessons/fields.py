@@ -62,7 +62,11 @@ class Field:
         if self.kind == "text":
             return [typed] if self.many else typed
         try:
-            return int(plain[:100]) if self.kind == "whole" else float(plain)
+            return (
+                int(plain[:100])
+                if self.kind == "whole"
+                else float(plain.removesuffix("%")) / 100 ** plain.endswith("%")
+            )
         except ValueError:
             whole = say("{field} must be a whole number, not {value}.", field=self.name, value=quoted(typed))
             number = say("{field} must be a number, not {value}.", field=self.name, value=quoted(typed))

@@ -64,6 +64,8 @@ def _spelled(element: ElementTree.Element) -> str:
         text = " " if tag == "mspace" else element.text or ""
         return f" {text} " if text in SPACED else text + " " * (text in (",", "ln"))
     grouped = [f"({part.strip()})" if " " in part or "/" in part else part for part in parts]
+    if tag == "mfrac" and len(element[1]) > 1 and not grouped[1].startswith("("):
+        grouped[1] = f"({grouped[1]})"
     if tag == "msqrt":
         return f"√({''.join(parts)})"
     if tag == "msub" and parts[0] == "log":

@@ -6,8 +6,8 @@ import numpy as np
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.associations import Itemsets, levels
-from tuiyan.learn.explain.common import clipped, percent, short, some
 from tuiyan.working import Code, Table, Working, formula
+from tuiyan.working.figures import clipped, percent, short, some
 from tuiyan.working.scenes import Bars
 
 MOST_LISTED, MOST_RULES, WORKED_RULES = 40, 30, 8

@@ -7,8 +7,8 @@ from scipy import sparse, stats
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.bayes import NEVER, MultinomialNB
-from tuiyan.learn.explain.common import clipped, percent, short, target_name
 from tuiyan.working import Formula, Working, formula
+from tuiyan.working.figures import clipped, percent, short
 from tuiyan.working.formulas import joined
 from tuiyan.working.palette import tint
 from tuiyan.working.scenes import Bars
@@ -92,7 +92,7 @@ def explain(model: Any, X: Any) -> Working:
         working.add_step(
             say("Multiply for {label}.", label=names[k]), formula("? = ?", joined(r"\times", terms), result)
         )
-    verdict = say("So {target} = {value}.", target=target_name(model), value=str(model.classes_[logs.argmax()]))
+    verdict = say("So {target} = {value}.", target=model._target_name, value=str(model.classes_[logs.argmax()]))
     odds = say(
         "Divided by their sum: {shares}.", shares=listing(listing([names[k], percent(chances[k])], " ") for k in shown)
     )

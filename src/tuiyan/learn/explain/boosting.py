@@ -7,13 +7,12 @@ import numpy as np
 
 from tuiyan.core.language import say
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain import common
-from tuiyan.learn.explain.common import checkpoints, curves, sample, target_name, term
 from tuiyan.learn.explain.words import Words
 from tuiyan.learn.trees import losses
 from tuiyan.learn.trees.boosting import boost
 from tuiyan.learn.trees.predictor import Predictor
-from tuiyan.working import Code, Working, formula
+from tuiyan.working import Code, Working, figures, formula
+from tuiyan.working.figures import checkpoints, curves, sample, term
 from tuiyan.working.scenes import Chart, Tree
 from tuiyan.working.scenes.chart import around
 from tuiyan.working.timeline import Frames
@@ -38,7 +37,7 @@ def explain(model: Any, data: Data) -> Working:
     kind, code, data = model._kind(), Code.of(boost), data[sample(len(data), SCORED)]
     is_classifier, outputs = kind >= losses.LOGISTIC, len(model.start_)
     truth = (data.y == len(model.classes_) - 1).astype(float) if is_classifier else data.y
-    name = say("P({label})", label=str(model.classes_[-1])) if is_classifier else target_name(model)
+    name = say("P({label})", label=str(model.classes_[-1])) if is_classifier else model._target_name
     places = 3 if is_classifier else 3 - int(np.floor(np.log10(abs(truth).max() or 1)))
 
     def short(value: float) -> float:
@@ -88,7 +87,7 @@ def explain(model: Any, data: Data) -> Working:
             else:
                 working.add_step(STARTS[kind], formula("F_0 = ?", short(after[0, -1])), line=code.line("for _ in"))
             table.add_row(
-                [done, "p" if is_classifier else "F", *map(short, predicted[:LISTED]), common.short(history[-1])]
+                [done, "p" if is_classifier else "F", *map(short, predicted[:LISTED]), figures.short(history[-1])]
             )
             picture.show(done, predicted)
             link = r"\frac{1}{1 + e^{-F}}" if outputs == 1 else r"\mathrm{softmax}(F)"
@@ -111,8 +110,8 @@ def explain(model: Any, data: Data) -> Working:
         say(
             "In {count:,} {count:round|rounds}, the loss on the training rows fell from {first} to {last}.",
             count=len(history) - 1,
-            first=common.short(history[0]),
-            last=common.short(history[-1]),
+            first=figures.short(history[0]),
+            last=figures.short(history[-1]),
         )
     ]
     return working

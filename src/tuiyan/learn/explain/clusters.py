@@ -9,10 +9,10 @@ from sklearn.metrics import silhouette_score
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import checkpoints, clipped, curves, sample, short, some
 from tuiyan.learn.explain.components import flattened
 from tuiyan.learn.kmeans import Assigner, lloyd
 from tuiyan.working import Code, Table, Working, formula
+from tuiyan.working.figures import checkpoints, clipped, curves, sample, short, some
 from tuiyan.working.palette import series, tint
 from tuiyan.working.scenes import Chart
 from tuiyan.working.scenes.chart import around
@@ -54,6 +54,8 @@ def explain_kmeans(model: Any, X: np.ndarray) -> Working:
             for c in range(min(k, 12))
         ]
         rounds.append((centres, labels[drawn], members, points.points.sums.sum(axis=0)))
+    headings = [say("Round"), say("Row"), "", *(f"d{c + 1}" for c in range(k)), say("Cluster")]
+    gaps: Any = len(X) <= LISTED and k <= 6 and working.add_table(say("Distances"), headings)
     is_plus = isinstance(model.init, str) and model.init == "k-means++"
     how = (
         say("k-means++ draws each first centre from the rows, favouring those far from the centres so far.")
@@ -79,6 +81,8 @@ def explain_kmeans(model: Any, X: np.ndarray) -> Working:
         )
         for dot, label in zip(dots, labels, strict=True):
             dot.set(series(label))
+        for row, own in enumerate(cdist(X, centres) if gaps else ()):
+            gaps.add_row([number, row + 1, point(X[row]), *map(short, own), labels[row] + 1])
         for c, own in enumerate(members):
             table.add_row([number, c + 1, point(centres[c]), own])
         if number < len(rounds):

@@ -7,9 +7,9 @@ import numpy as np
 
 from tuiyan.core.language import say
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import clipped, percent, sample, short, some, summed, term
 from tuiyan.learn.pca import PCA
 from tuiyan.working import Table, Working, formula
+from tuiyan.working.figures import clipped, percent, sample, short, some, summed, term
 from tuiyan.working.palette import heat
 from tuiyan.working.scenes import Bars, Matrix
 
@@ -44,6 +44,9 @@ def explain(model: Any, X: np.ndarray) -> Working:
     a, b, c = map(term, covariance.ravel()[[0, 1, -1]]) if X.shape[1] == 2 else (None,) * 3
     equation = [formula(r"(? - \lambda)(? - \lambda) - ?^2 = 0", a, c, b)] * (X.shape[1] == 2)
     working.add_step(say("Work out the covariance matrix, and find its eigenvalues."), *equation)
+    table = working.add_table(say("Covariance"), ["", *names])
+    for name, row in zip(names, covariance, strict=True):
+        table.add_row([name, *map(short, row)])
     for cell, item in matrix.cells.items():
         item.set(heat(covariance[cell] / (abs(covariance).max() or 1)), short(covariance[cell]))
     rows, shown = (

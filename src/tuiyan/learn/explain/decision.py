@@ -8,7 +8,6 @@ import numpy as np
 
 from tuiyan.core.language import Text, listing, say, sentences
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import short, some, summed
 from tuiyan.learn.explain.words import Words
 from tuiyan.learn.trees.criteria import SUMS
 from tuiyan.learn.trees.exact import Grower
@@ -16,6 +15,7 @@ from tuiyan.learn.trees.growth import grow, has_bit
 from tuiyan.learn.trees.predictor import leaves
 from tuiyan.learn.trees.structure import MISSING_CODE
 from tuiyan.working import Code, Formula, Table, Working, formula
+from tuiyan.working.figures import short, some, summed
 from tuiyan.working.scenes import Tree
 
 WORKED_NODES, WORKED_FEATURES, MOST_TERMS, MOST_RULES = 15, 10, 8, 64

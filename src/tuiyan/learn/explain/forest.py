@@ -7,11 +7,11 @@ import numpy as np
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import clipped, curves, percent, short, some, target_name
 from tuiyan.learn.explain.words import Words
 from tuiyan.learn.trees.forest import Bags
 from tuiyan.learn.trees.predictor import leaves
 from tuiyan.working import Working, formula
+from tuiyan.working.figures import clipped, curves, percent, short, some
 from tuiyan.working.palette import tint
 from tuiyan.working.scenes import Matrix, Tree
 
@@ -63,7 +63,7 @@ def explain(model: Any, data: Data, row: np.ndarray | None = None) -> Working:
     sums, best = votes.sum(axis=0), votes.sum(axis=0).argmax()
     verdict = say(
         "So {target} = {value}.",
-        target=target_name(model),
+        target=model._target_name,
         value=short(sums[0] / count) if classes is None else str(classes[best]),
     )
     counted = None if classes is None else say("Votes: {tally}.", tally=words.tally(sums))
@@ -71,7 +71,7 @@ def explain(model: Any, data: Data, row: np.ndarray | None = None) -> Working:
         sentences(counted, verdict), formula(r"\frac{?}{?} = ?", short(sums[best]), count, short(sums[best] / count))
     )
     means = np.cumsum(votes[:, best]) / np.arange(1, count + 1)
-    name = target_name(model) if classes is None else say("Share of {label}", label=str(classes[best]))
+    name = model._target_name if classes is None else say("Share of {label}", label=str(classes[best]))
     working.scenes += [
         *scenes,
         curves(

@@ -7,8 +7,8 @@ import numpy as np
 from tuiyan.core.language import listing, say
 from tuiyan.learn import frame
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import checkpoints, curves, percent, short, summed
 from tuiyan.working import Working, formula
+from tuiyan.working.figures import checkpoints, curves, percent, short, summed
 from tuiyan.working.palette import tint
 from tuiyan.working.timeline import Frames
 
@@ -78,4 +78,9 @@ def explain(
         )
     elif errors[-1] > errors[0]:
         working.answer.append(say("The descent diverges: lower the learning rate from {rate}.", rate=settings[1]))
-    return {"weights": path[-1][1], "empirical_error": errors[-1], "wrong": wrongs[-1]}, working
+    return {
+        "status": "diverged" if errors[-1] > errors[0] else "fitted",
+        "weights": path[-1][1],
+        "empirical_error": errors[-1],
+        "wrong": wrongs[-1],
+    }, working

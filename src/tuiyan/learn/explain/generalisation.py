@@ -7,10 +7,10 @@ import numpy as np
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import clipped, curves, percent, sample, short, some
 from tuiyan.learn.generalisation import Decomposition, Tuning
 from tuiyan.learn.inspection import Inspection
 from tuiyan.working import Table, Working, formula
+from tuiyan.working.figures import clipped, curves, percent, sample, short, some
 from tuiyan.working.palette import series, tint
 from tuiyan.working.scenes import Bars, Chart
 from tuiyan.working.timeline import Frames

@@ -8,11 +8,11 @@ import numpy as np
 from tuiyan.core.language import say
 from tuiyan.learn.base import Data
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import checkpoints, curves, sample, short, summed, term
 from tuiyan.learn.linear.centred import Centred
 from tuiyan.learn.linear.descent import DIVERGED, Walker, descend, divergence, safe_rate
 from tuiyan.learn.linear.squares import least_squares
 from tuiyan.working import Code, Working, formula
+from tuiyan.working.figures import checkpoints, curves, sample, short, summed, term
 from tuiyan.working.palette import HEATS, heat
 from tuiyan.working.scenes import Chart
 from tuiyan.working.scenes.chart import around

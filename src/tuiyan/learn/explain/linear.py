@@ -8,8 +8,8 @@ from scipy import sparse
 from tuiyan.core.language import listing, say
 from tuiyan.learn import catalogue
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import clipped, curves, sample, short, summed, target_name, term
 from tuiyan.working import Formula, Table, Working, formula
+from tuiyan.working.figures import clipped, curves, sample, short, summed, term
 from tuiyan.working.formulas import joined
 from tuiyan.working.palette import series
 from tuiyan.working.scenes import Bars, Chart
@@ -52,7 +52,7 @@ def figures(value: float) -> float:
 
 def _score_names(model: Any) -> list[Any]:
     if not hasattr(model, "classes_"):
-        return [target_name(model)]
+        return [model._target_name]
     return [f"z({clipped(str(name))})" for name in model.classes_[-len(model.coef_) :]]
 
 
@@ -70,11 +70,22 @@ def row_through(model: Any, x: np.ndarray) -> list[Formula]:
     if hasattr(model, "classes_"):
         chances = model._chances(scores[None])[0]
         if len(scores) == 1:
-            return [*formulas, formula(r"p = \frac{1}{1 + e^{?}} = ?", short(-scores[0]), short(chances[-1]))]
+            return [
+                *formulas,
+                formula(
+                    r"P(?) = \frac{1}{1 + e^{?}} = ?", str(model.classes_[-1]), short(-scores[0]), short(chances[-1])
+                ),
+            ]
         part = r"\sigma(?)" if getattr(model, "multi_class", None) == "ovr" else "e^{?}"
         parts = [formula(part, short(score)) for score in scores]
         formulas.append(
-            formula(r"p = \frac{?}{?} = ?", parts[chances.argmax()], summed(parts, 5), short(chances.max()))
+            formula(
+                r"P(?) = \frac{?}{?} = ?",
+                str(model.classes_[chances.argmax()]),
+                parts[chances.argmax()],
+                summed(parts, 5),
+                short(chances.max()),
+            )
         )
     return formulas
 

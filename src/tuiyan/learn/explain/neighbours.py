@@ -6,18 +6,23 @@ import numpy as np
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import clipped, short, some, summed, target_name, term
 from tuiyan.working import Handle, Working, formula
+from tuiyan.working.figures import clipped, short, some, summed, term
 from tuiyan.working.palette import tint
 from tuiyan.working.scenes import Bars
 
 MOST_TOLD = 25
 
 
-def explain(model: Any, row: np.ndarray, names: Any = None, places: np.ndarray | None = None) -> Working:
-    """`row` is encoded. With `places`, the training rows as they were given, it is drawn on the plane."""
+def explain(
+    model: Any, row: np.ndarray, names: Any = None, places: np.ndarray | None = None, numbers: Any = None
+) -> Working:
+    """`row` is encoded. With `places`, the training rows as they were given, it is drawn on the plane. `numbers` are
+    those rows' own.
+    """
     query, classes = model._expanded(row[None], True), getattr(model, "classes_", None)
     distances, found = (each[0] for each in model._nearest(query))
+    numbers = range(1, len(model.points_) + 1) if numbers is None else numbers
     shares, targets = model._shares(distances[None])[0], model.targets_[found]
     working = Working(
         say("Nearest neighbours"),
@@ -30,7 +35,7 @@ def explain(model: Any, row: np.ndarray, names: Any = None, places: np.ndarray |
         chart.add_dot(row, "current", 8).handle = Handle("draw", "query")
     bars, table = (
         working.add_scene(Bars(say("Distances"))),
-        working.add_table(say("Neighbours"), [say("Row"), say("Distance"), target_name(model), say("Weight")]),
+        working.add_table(say("Neighbours"), [say("Row"), say("Distance"), model._target_name, say("Weight")]),
     )
     working.add_step(
         say(
@@ -50,9 +55,9 @@ def explain(model: Any, row: np.ndarray, names: Any = None, places: np.ndarray |
         calculation = formula(
             whole, summed([formula(template, short(a), term(b)) for a, b in pairs], 4), short(distance)
         )
-        working.add_step(say("Next is row {number}, with {value}.", number=number + 1, value=label), calculation)
-        table.add_row([number + 1, short(distance), label, short(share)])
-        bars.add(f"#{number + 1}", distance, label, tint(0 if classes is None else target)).appear()
+        working.add_step(say("Next is row {number}, with {value}.", number=numbers[number], value=label), calculation)
+        table.add_row([numbers[number], short(distance), label, short(share)])
+        bars.add(f"#{numbers[number]}", distance, label, tint(0 if classes is None else target)).appear()
         if places is not None:
             chart.add([row, places[number]], "current").appear()
     if classes is None:
@@ -74,6 +79,6 @@ def explain(model: Any, row: np.ndarray, names: Any = None, places: np.ndarray |
         votes = np.bincount(targets, shares * (len(found) if model.weights == "uniform" else 1), len(classes))
         tally = [listing([clipped(str(classes[k])), short(votes[k])], " ") for k in np.flatnonzero(votes)]
         value, told, sums = str(classes[votes.round(12).argmax()]), say("Votes: {tally}.", tally=some(tally)), []
-    working.answer = [sentences(told, say("So {target} = {value}.", target=target_name(model), value=value))]
+    working.answer = [sentences(told, say("So {target} = {value}.", target=model._target_name, value=value))]
     working.add_step(working.answer[0], *sums)  # type: ignore[arg-type]
     return working

@@ -9,13 +9,13 @@ import numpy as np
 from tuiyan.core.language import Text, say, sentences
 from tuiyan.learn import catalogue
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.common import MOST_DOTS, checkpoints, clipped, percent, sample, short
 from tuiyan.learn.linear.logistic import LogisticRegression
 from tuiyan.learn.trees import pruning
 from tuiyan.learn.trees.boosting import GradientBoosting
 from tuiyan.learn.trees.decision import DecisionTree
 from tuiyan.learn.trees.forest import RandomForest
-from tuiyan.working import Handle, Working
+from tuiyan.working import Handle, Working, formula
+from tuiyan.working.figures import MOST_DOTS, checkpoints, clipped, percent, sample, short
 from tuiyan.working.palette import series, tint
 from tuiyan.working.scenes import Chart
 from tuiyan.working.scenes.chart import Range, around
@@ -71,6 +71,8 @@ def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray, ai
     working.add_step(say("There are {count:,} points.", count=len(X)))
     if aim:
         working.add_step(*aim)
+        gradient = formula(r"\nabla_w = \frac{1}{n} \sum (p - y) x + \frac{w}{Cn}")
+        working.add_step(say("Each step goes against the gradient, as far as the curvature suggests."), gradient)
     for sentence, stage in _stages(model, X, y):
         predicted = stage.predict(X)
         if classes is None:

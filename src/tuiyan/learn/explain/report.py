@@ -11,9 +11,9 @@ from tuiyan.files.frames import Sheet
 from tuiyan.learn import catalogue
 from tuiyan.learn.columns import MOST_CATEGORIES
 from tuiyan.learn.evaluation import BASELINE, Evaluation
-from tuiyan.learn.explain.common import clipped, percent, sample, short, some
 from tuiyan.learn.tables import Dataset, Reading
 from tuiyan.working import Table, Working
+from tuiyan.working.figures import clipped, percent, sample, short, some
 from tuiyan.working.palette import heat
 from tuiyan.working.scenes import Bars, Chart, Matrix
 from tuiyan.working.scenes.chart import around

@@ -10,9 +10,9 @@ from tuiyan.core.language import say
 from tuiyan.learn import catalogue
 from tuiyan.learn.base import Data
 from tuiyan.learn.explain import plane
-from tuiyan.learn.explain.common import checkpoints, sample
 from tuiyan.learn.explain.components import flattened
 from tuiyan.working import Working
+from tuiyan.working.figures import checkpoints, sample
 from tuiyan.working.palette import tint
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import Listing, Text, listing, say, sentences
-from tuiyan.learn.explain.common import clipped, short, some, target_name
 from tuiyan.learn.trees.structure import BY_THRESHOLD, BY_VALUE, Trees
+from tuiyan.working.figures import clipped, short, some
 from tuiyan.working.palette import tint
 from tuiyan.working.scenes import Tree
 from tuiyan.working.scenes.tree import Node
@@ -111,7 +111,7 @@ class Words:
 
     def rules(self) -> Iterator[Text]:
         for leaf in (node for node in self.preorder() if not self.nodes["child"][node]):
-            then = listing([target_name(self.model), self.prediction(leaf)], " = ")
+            then = listing([self.model._target_name, self.prediction(leaf)], " = ")
             yield (
                 say("If {conditions}, then {result}.", conditions=self.conditions(leaf), result=then)
                 if leaf
@@ -134,7 +134,7 @@ class Words:
         )
 
     def path(self, row: np.ndarray, leaf: int) -> Listing:
-        result = say("So {target} = {value}.", target=target_name(self.model), value=self.prediction(leaf))
+        result = say("So {target} = {value}.", target=self.model._target_name, value=self.prediction(leaf))
         return sentences(*(self.turn(row, node) for node in self.lineage(leaf)), result)
 
     def look(self, node: int) -> str:

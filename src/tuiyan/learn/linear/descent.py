@@ -1,12 +1,14 @@
 """Gradient descent on a linear model: by the whole batch, by mini-batches or a row at a time, with momentum or not."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from tuiyan.core.dice import Dice
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
@@ -219,10 +221,13 @@ def safe_rate(model: "Descent", data: Data, batch_size: int) -> float:
     )
 
 
+def _is_badly_scaled(X: Any) -> bool:
+    return not sparse.issparse(X) and bool(np.mean(X[:1000] ** 2) > 100 * min(X[:1000].var(axis=0).max(), 1))
+
+
 def divergence(rate: float, safe: float) -> Text:
     return say(
-        "The descent diverges: the learning rate {rate} is too large for these data. {safe} is "
-        "safe, or standardize the columns.",
+        "The descent diverges: the learning rate {rate} is too large for these data. {safe} is safe.",
         rate=rate,
         safe=float(f"{safe:.1e}"),
     )
@@ -267,6 +272,10 @@ class Descent(Unweighted, LinearModel):
             and (isinstance(self, Classifier) or losses[-1] <= 1.5 * start or self.eta0 == "auto")
         ):
             raise InputError(divergence(walker.rate, safe_rate(self, data, walker.batch_size)), "eta0")
+        if self.tol is not None and not self.standardize and _is_badly_scaled(data.X):
+            warnings.warn(
+                "Descent is slow on columns this far from 0: use standardize=True.", ConvergenceWarning, stacklevel=2
+            )
         self.n_iter_, self.loss_curve_ = len(losses), np.array(losses)
         self.coef_ = self.coef_ if isinstance(self, Classifier) else self.coef_[0]
 

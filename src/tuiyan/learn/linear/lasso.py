@@ -220,7 +220,7 @@ class _Lasso(LinearRegressor):
         return path
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Lasso(_Lasso):
     alpha: float = 1.0
 
@@ -237,6 +237,7 @@ class LassoCV(_Lasso):
     alphas: Any = 100
     eps: float = 1e-3
     cv: Any = None
+    random_state: Any = 0
 
     def _fit_vectors(self, data: Data) -> None:
         problem = Centred(data, self.fit_intercept)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.class_weight import compute_class_weight
 
 from tuiyan.core.errors import in_range, one_of, whole_number
 from tuiyan.core.language import say
@@ -17,6 +18,7 @@ from tuiyan.core.progress import report
 from tuiyan.core.threads import blas_on_one_thread
 from tuiyan.learn.base import Data
 from tuiyan.learn.linear.model import LinearClassifier
+from tuiyan.learn.schema import as_input_errors
 
 MEMORY = 10  # Steps from which the curvature is corrected.
 FULL_CURVATURE, CURVATURE_BY_CLASS = 450, 1000  # The most weights, and the most columns.
@@ -178,6 +180,8 @@ class LogisticRegression(LinearClassifier):
     multi_class: Literal["multinomial", "ovr"] = "multinomial"
     tol: float = 1e-4
     max_iter: int = 1000
+    class_weight: Any = None
+    random_state: Any = None  # Nothing here is random.
 
     def _fit_vectors(self, data: Data) -> None:
         with blas_on_one_thread(data.X.size < 10**6):
@@ -188,6 +192,12 @@ class LogisticRegression(LinearClassifier):
     def _runs(self, data: Data) -> Iterator[Iterator[tuple[np.ndarray, np.ndarray]]]:
         """For each problem that is solved: its coefficients and intercepts, at the start and after each step."""
         count, is_ovr = len(self.classes_), one_of("multi_class", self.multi_class, ("multinomial", "ovr")) == "ovr"
+        if self.class_weight is not None:
+            with as_input_errors("class_weight"):
+                each = compute_class_weight(
+                    self.class_weight, classes=self.classes_, y=self.classes_[data.y], sample_weight=data.weights
+                )
+            data = Data(data.X, data.y, data.all_weights * each[data.y])
         problems = (
             [((data.y == k).astype(np.intp), 1) for k in range(count)]
             if is_ovr and count > 2

@@ -78,7 +78,7 @@ class LinearRegression(LinearRegressor):
         self.intercept_ = float(problem.intercept(self.coef_))
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Ridge(LinearRegression):
     alpha: float = 1.0
 
@@ -125,7 +125,9 @@ def validation_errors(model: Any, data: Data, path: Any) -> np.ndarray:
     folds, errors = 5 if model.cv is None else model.cv, []
     with as_input_errors("cv"):
         splitter = (
-            KFold(min(folds, len(data)), shuffle=True, random_state=0) if isinstance(folds, int) else check_cv(folds)
+            KFold(min(folds, len(data)), shuffle=True, random_state=getattr(model, "random_state", 0))
+            if isinstance(folds, int)
+            else check_cv(folds)
         )
         splits = list(splitter.split(data.X, data.y))
     for train, test in splits:

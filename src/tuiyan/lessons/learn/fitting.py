@@ -13,17 +13,18 @@ from tuiyan.core.language import Language, say, sentences
 from tuiyan.core.storage import check_destination
 from tuiyan.files.cells import is_blank
 from tuiyan.files.frames import read_frame, write_csv
+from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.evaluation import pruning_rows
 from tuiyan.learn.explain import linear, report
-from tuiyan.learn.explain.common import clipped, sample, short, some, target_name
 from tuiyan.learn.schema import find_column
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
 from tuiyan.lessons.learn.trees import training_data
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.working import Table, Working
+from tuiyan.working.figures import clipped, sample, short, some
 from tuiyan.working.palette import tint
 from tuiyan.working.scenes import Bars
 
@@ -40,7 +41,6 @@ MODEL_FILE = About(
 )
 OUTPUT = About(say("Write the table with its predictions to this CSV file"), command_only=True)
 SHEET = About(say("Sheet"), say("By default, the first that has the columns named."), advanced=True)
-MODEL_SUFFIXES = (".safetensors", ".model", ".tuiyan")
 SHOWN_ROWS, TOLD_ROWS, MOST_CHANCES = 200, 30, 10
 
 
@@ -102,11 +102,6 @@ def fit(
         found.model.save(save)
         working.answer.append(say("The model, fitted on all the rows, is in {file}.", file=save))
     return Report(report.as_json(found), working)
-
-
-def check_saving(path: str | None, inputs: list[Any]) -> None:
-    if path is not None and not (Path(path).is_file() and Source.open(path).is_model):
-        check_destination(Path(path), MODEL_SUFFIXES, [each.name for each in inputs if each], "--save")
 
 
 def predict(
@@ -181,7 +176,7 @@ def _predictions(model: Any, X: Any) -> Any:
         return pd.DataFrame(model.transform(X), X.index, model.get_feature_names_out())
     if hasattr(model, "n_clusters"):
         return pd.DataFrame({"cluster": model.predict(X) + 1}, X.index)
-    columns = {f"predicted {target_name(model)}": model.predict(X)}
+    columns = {f"predicted {model._target_name}": model.predict(X)}
     if 0 < len(getattr(model, "classes_", ())) <= MOST_CHANCES:
         columns |= {
             f"P({name})": chances for name, chances in zip(model.classes_, model.predict_proba(X).T, strict=True)
@@ -213,7 +208,7 @@ def _tell(working: Working, model: Any, X: Any, predicted: Any, language: Langua
     whys = (
         model.why(X.iloc[rows], language)
         if hasattr(model, "why")
-        else [say("So {target} = {value}.", target=target_name(model), value=v) for v in predicted.iloc[rows]]
+        else [say("So {target} = {value}.", target=model._target_name, value=v) for v in predicted.iloc[rows]]
     )
     for line, why in zip(X.index[rows], whys, strict=True):
         working.add_step(say("Line {line}: {message}", line=line, message=why))

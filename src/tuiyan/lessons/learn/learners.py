@@ -16,16 +16,15 @@ from tuiyan.learn.evaluation import with_unlabelled
 from tuiyan.learn.explain import associations, plane
 from tuiyan.learn.explain import bayes as products
 from tuiyan.learn.explain import neighbours as votes
-from tuiyan.learn.explain.common import percent
 from tuiyan.learn.explain.report import how_read
 from tuiyan.learn.neighbours import Metric
-from tuiyan.learn.splitting import deal
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
 from tuiyan.lessons.learn.points import BRUSH, Brush, Points, editor
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
-from tuiyan.working import Working
+from tuiyan.working import Table, Working
+from tuiyan.working.figures import percent
 
 K = About(say("Neighbours"), flag="k", per_side=True)
 METRIC = About(
@@ -84,11 +83,15 @@ def neighbours(
     X = model._encode(data.X)
     is_flat = X.shape[1] == 2 and not model.schema_.categories.any() and not np.isnan(X).any()
     asked = o.typed_row(row, model) if row else X.mean(axis=0).round(1) if is_flat else X[0]
-    working = votes.explain(model, asked, model.schema_.names, X if is_flat and not np.isnan(asked).any() else None)
+    numbers = np.sort([*data.X.index, *data.unlabelled.index]).searchsorted(data.X.index) + 1
+    working = votes.explain(
+        model, asked, model.schema_.names, X if is_flat and not np.isnan(asked).any() else None, numbers
+    )
+    working.answer[:0] = [o.describe_row(asked, model), working.steps[0].sentence][: 1 + (k > len(X))]
     working.answer += [*how_read(data), *working.tables * (not record)]
     distances, rows = model._nearest(model._expanded(asked[None], True))
     return Report(
-        {"rows": rows[0] + 1, "distances": distances[0], "prediction": model.predict(o.as_row(asked, model))[0]},
+        {"rows": numbers[rows[0]], "distances": distances[0], "prediction": model.predict(o.as_row(asked, model))[0]},
         working,
     )
 
@@ -121,8 +124,8 @@ def bayes(
     model = kind(alpha=alpha, smooth_prior=smooth_prior, **more).fit(data.raw, data.y)
     asked = o.typed_row(row, model) if row else model._encode(data.X.head(1))[0]
     working = products.explain(model, asked[None])
+    working.answer.insert(0, o.describe_row(asked, model))
     working.answer += [
-        *[say("The row is the table's first.")] * (not row),
         *how_read(data),
         *working.tables * (not record),
     ]
@@ -140,34 +143,45 @@ def semi(
     language: Language = "en",
     **options: Unpack[o.Reading],
 ) -> Report:
-    """Scores need rows whose labels are known but hidden: most of a full table's, or a third of a partial one's."""
+    """Labels are hidden, to give a score, only if every row has one or the user asks."""
     data = o.read(table or examples.many_arcs(language), target, {**options, "task": "classification"})
     codes, count = pd.factorize(data.y)[0], len(data.y)
-    usual = count - count // 3 if len(data.unlabelled) else min(3 * (codes.max() + 1), count - 1)
-    kept = whole_number("labels", labels or min(usual, count - 1), 1, count - 1)
-    is_hidden = deal(codes, (kept, count - kept), np.random.default_rng(whole_number("seed", seed))) == 1
+    usual = count if len(data.unlabelled) else min(3 * (codes.max() + 1), count)
+    kept = whole_number("labels", labels or usual, codes.max() + 1, count)
+    order = np.random.default_rng(whole_number("seed", seed)).permutation(count)
+    turns = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()  # The classes take turns to keep one.
+    is_hidden = np.isin(np.arange(count), order[np.argsort(turns, kind="stable")[kept:]])
     X, y = with_unlabelled(data, data.X, data.y.astype(object).mask(is_hidden, None))
     model = catalogue.make(one_of("method", method, list(METHOD.titles)), data.task, {}).fit(X, y)
     alone = (
-        learn.KNeighborsClassifier(n_neighbors=1, standardize=True)
+        learn.KNeighborsClassifier(1, standardize=True)
         if method == "propagation"
         else learn.LogisticRegression(standardize=True)
     )
-    truth, alone = data.y[is_hidden].to_numpy(), alone.fit(data.X[~is_hidden], data.y[~is_hidden])
-    scores = {
-        "accuracy": np.mean(model.transduction_[:count][is_hidden] == truth),
-        "labelled_alone": np.mean(alone.predict(data.X[is_hidden]) == truth),
-    }
+    guesses = alone.fit(data.X[~is_hidden], data.y[~is_hidden]).predict(X)
     working = model._explain(Data(model._encode(X), pd.Index(model.classes_).get_indexer(y), None))
-    verdict = say(
-        "Of {count:,} hidden labels, it gets {score} right. {model}, from the labelled rows alone, gets {alone}.",
-        count=len(truth),
-        score=percent(scores["accuracy"]),
-        model=catalogue.title_of(alone),
-        alone=percent(scores["labelled_alone"]),
-    )
-    working.answer.append(verdict)
-    return Report(scores, working)
+    result = {"lines": X.index.to_numpy(), "labels": model.transduction_, "labels_alone": guesses}
+    if is_hidden.any():
+        own, other = (np.mean(each[:count][is_hidden] == data.y[is_hidden]) for each in (model.transduction_, guesses))
+        facts = {
+            "count": int(is_hidden.sum()),
+            "score": percent(own),
+            "model": catalogue.title_of(alone),
+            "alone": percent(other),
+        }
+        working.answer.append(
+            say(
+                "Of {count:,} hidden labels, it gets {score} right. {model}, from the labelled rows "
+                "alone, gets {alone}.",
+                **facts,
+            )
+        )
+        result |= {"accuracy": own, "labelled_alone": other}
+    if rows := list(zip(X.index, model.transduction_, guesses, strict=True))[count:]:
+        working.answer.append(
+            Table(say("Predictions"), [say("Line"), catalogue.title_of(model), catalogue.title_of(alone)], rows[:1000])
+        )
+    return Report(result, working)
 
 
 def rules(

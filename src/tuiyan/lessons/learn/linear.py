@@ -1,5 +1,6 @@
 """`tuiyan learn frame`, `line`, `logistic` and `penalty`."""
 
+import dataclasses
 from typing import Annotated, Literal, Unpack
 
 import numpy as np
@@ -31,6 +32,7 @@ METHODS = {
     "mini-batch": say("Mini-batch gradient descent"),
     "momentum": say("Gradient descent with momentum"),
 }
+TARGET = dataclasses.replace(o.TARGET, advanced=True)
 METHOD = About(say("Method"), titles=METHODS, per_side=True)
 SPACE = About(
     say("Hypothesis space"),
@@ -74,6 +76,7 @@ KIND = About(say("Penalty"), titles={"lasso": say("Lasso"), "ridge": say("Ridge 
 def frame(
     table: Annotated[PathOrSource | None, POINTS] = None,
     *,
+    target: Annotated[str | None, TARGET] = None,
     space: Annotated[framework.Space, SPACE] = "line",
     loss: Annotated[framework.Loss, LOSS] = "logistic",
     optimiser: Annotated[framework.Optimiser, OPTIMISER] = "descent",
@@ -84,7 +87,7 @@ def frame(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    points = Points(table or examples.patients(language), 2, "classification")
+    points = Points(table or examples.patients(language), 2, "classification", target)
     for name, value, about in (("space", space, SPACE), ("loss", loss, LOSS), ("optimiser", optimiser, OPTIMISER)):
         one_of(name, value, list(about.titles))
     settings = (
@@ -92,12 +95,15 @@ def frame(
         in_range("learning_rate", learning_rate, 0, 1e6),
         whole_number("seed", seed),
     )
-    return Report(*frame_story.explain(points.names[:2], points.X, points.y, space, loss, optimiser, *settings))
+    result, working = frame_story.explain(points.names[:2], points.X, points.y, space, loss, optimiser, *settings)
+    working.answer += points.notes
+    return Report(result, working)
 
 
 def line(
     table: Annotated[PathOrSource | None, POINTS] = None,
     *,
+    target: Annotated[str | None, TARGET] = None,
     method: Annotated[Method, METHOD] = "least-squares",
     learning_rate: Annotated[float | None, RATE] = None,
     iterations: Annotated[int, STEPS] = 300,
@@ -112,7 +118,7 @@ def line(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    points, factor = Points(table or examples.study(language), 1, "regression"), 0.5 if half else 1.0
+    points, factor = Points(table or examples.study(language), 1, "regression", target), 0.5 if half else 1.0
     story = LineStory(
         METHODS[one_of("method", method, list(METHODS))], points.names[:2], points.X[:, 0], points.y, factor
     )
@@ -136,6 +142,7 @@ def line(
         w, b = o.numbers(start, 2, "start")
         story.by_descent(model, iterations, (w, b))
     story.conclude()
+    story.working.answer += points.notes
     w, b = story.line
     return Report(
         {"status": "diverged" if story.has_diverged else "fitted", "w": w, "b": b, "loss": float(story.loss(w, b))},
@@ -160,6 +167,7 @@ def _grid(typed: str | None, best: tuple[float, float]) -> list[np.ndarray]:
 def logistic(
     table: Annotated[PathOrSource | None, POINTS] = None,
     *,
+    target: Annotated[str | None, TARGET] = None,
     multi_class: Annotated[Literal["multinomial", "ovr"], CLASSES] = "multinomial",
     strength: Annotated[float, STRENGTH] = 1.0,
     degree: Annotated[int, DEGREE] = 1,
@@ -167,7 +175,7 @@ def logistic(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    points = Points(table or examples.patients(language), 2, "classification")
+    points = Points(table or examples.patients(language), 2, "classification", target)
     model = learn.LogisticRegression(C=strength, multi_class=multi_class, degree=degree, standardize=degree > 1).fit(
         points.frame, points.y
     )

@@ -16,6 +16,7 @@ from tuiyan.learn.schema import find_column
 from tuiyan.learn.tables import Dataset, Task
 from tuiyan.lessons.common import ENGINE, SEED, THREADS
 from tuiyan.lessons.fields import About
+from tuiyan.working.figures import some
 
 Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error"]
 TABLE = About(
@@ -151,3 +152,9 @@ def numbers(text: str, count: int | None, field: str) -> list[float]:
     ):
         raise InputError(say("Expected {count} numbers, not {value}.", count=count or "k", value=quoted(text)), field)
     return list(map(float, words))
+
+
+def describe_row(row: np.ndarray, model: Any) -> Any:
+    """A value that the model has never seen shows as missing."""
+    cells = [listing([c.name, c.spelled(x)], " = ") for c, x in zip(model.schema_.columns, row[:13], strict=False)]
+    return say("The row to predict: {cells}.", cells=some(cells, 12))

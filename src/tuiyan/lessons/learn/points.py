@@ -12,11 +12,11 @@ from tuiyan.core.language import Language, say
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.explain import plane as picture
-from tuiyan.learn.explain.common import some
 from tuiyan.learn.tables import Dataset, Task, as_frame
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
+from tuiyan.working.figures import some
 
 Brush = Literal["1", "2", "3", "erase"]
 BRUSHES = {"1": say("First class"), "2": say("Second class"), "3": say("Third class"), "erase": say("Erase")}
@@ -67,14 +67,14 @@ def curve(
 class Points:
     """The first `width` columns of numbers, and the last column. With no `task`, there is no target."""
 
-    def __init__(self, table: PathOrSource, width: int, task: Task | None) -> None:
+    def __init__(self, table: PathOrSource, width: int, task: Task | None, target: str | None = None) -> None:
         self.source, self.task = Source.open(table), task
         names = list(as_frame(self.source, None, ())[0].columns)
         self.data = Dataset.read(
             self.source,
-            None if task else False,
+            target if task else False,
             task=task,
-            use=names[:width] if len(names) == width + bool(task) else (),
+            use=names[:width] if len(names) == width + bool(task) and not target else (),
         )
         numbers = self.data.X.select_dtypes("number").iloc[:, :width].dropna()
         if numbers.shape[1] < width or len(numbers) < 2:
@@ -85,7 +85,11 @@ class Points:
         self.X, self.y = numbers.to_numpy(float), self.data.y[numbers.index].to_numpy() if task else None
         self.names = (*numbers.columns, *([self.data.y.name] if task else []))
         self.frame, unused = numbers, [name for name in names if name not in self.names]
-        self.notes = [say("Left out: {columns}.", columns=some(unused))] * bool(unused)
+        gaps = len(self.data.X) + len(self.data.unlabelled) - len(numbers)
+        used = say("{target} is fitted to {columns} alone.", target=self.names[-1], columns=some(self.names[:-1]))
+        self.notes = [used] * bool(unused) + [
+            say("{count:,} {count:row has a gap and is|rows have gaps and are} left out.", count=gaps)
+        ] * bool(gaps)
         self.places = np.column_stack([self.X, self.y]) if task == "regression" else self.X
 
     def edited(self, edit: Edit, label: Any, erases: bool) -> Typed:
@@ -120,7 +124,10 @@ def _fit(points: Points, name: str, settings: dict[str, Any]) -> Report:
 
 def editor(example: Callable[[Language], Source], width: int, task: Task | None) -> Callable[..., Typed]:
     def edit(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
-        points, brush = Points(values.get("table") or example(language), width, task), values.get("brush", "1")
+        points, brush = (
+            Points(values.get("table") or example(language), width, task, values.get("target")),
+            values.get("brush", "1"),
+        )
         label = points.label(brush) if task == "classification" else None
         return points.edited(edit, label, brush == "erase" or values.get("erase", False))
 

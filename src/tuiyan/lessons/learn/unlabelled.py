@@ -11,6 +11,7 @@ from tuiyan.core.errors import InputError, one_of
 from tuiyan.core.language import Language, say, sentences
 from tuiyan.core.storage import check_destination
 from tuiyan.files.frames import read_frame, write_csv
+from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import examples
 from tuiyan.learn.explain import clusters, components
@@ -20,7 +21,7 @@ from tuiyan.learn.tables import Dataset
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
-from tuiyan.lessons.learn.fitting import SAVE, check_saving
+from tuiyan.lessons.learn.fitting import SAVE
 from tuiyan.lessons.learn.points import ERASE, editor
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.working import Working

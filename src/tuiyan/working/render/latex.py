@@ -23,12 +23,16 @@ SYMBOLS |= {
     "↑": "uparrow",
     "↓": "downarrow",
     "σ": "sigma",
+    "μ": "mu",
+    "Σ": "Sigma",
 }
 SYMBOLS |= {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "varepsilon", "≈": "approx", "±": "pm", "·": "cdot"}
 ESCAPES = (
     {character: "\\" + character for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # After a line break they would be its arguments.
     | {symbol: rf"\ensuremath{{\{name}}}" for symbol, name in SYMBOLS.items()}
+    | {raised: rf"\ensuremath{{{{}}^{digit}}}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+    | {lowered: rf"\ensuremath{{{{}}_{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "−": r"\ensuremath{-}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}", "\ufffd": "?"}
 )

@@ -1,4 +1,4 @@
-"""What the explainers of this chapter share."""
+"""Numbers as a working shows them: rounded, summed, sampled and plotted."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import Text, listing
-from tuiyan.working import Formula, formula
-from tuiyan.working.formulas import joined
+from tuiyan.working.formulas import Formula, formula, joined
 from tuiyan.working.palette import series
 from tuiyan.working.scenes import Chart
 from tuiyan.working.scenes.chart import around
@@ -46,10 +45,6 @@ def clipped(text: Any, longest: int = 18) -> Any:
 
 def some(items: Sequence[Any], most: int = 6, separator: Any = None) -> Any:
     return listing([*items[:most], *["…"] * (len(items) > most)], separator)
-
-
-def target_name(model: Any) -> Any:
-    return model.target_name_ or "y"
 
 
 def sample(count: int, most: int = MOST_DOTS) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Sweeps, episodes and chains, turned into workings."""
