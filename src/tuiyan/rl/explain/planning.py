@@ -67,6 +67,8 @@ def explain(
             if stage.kind == "improvement" and policy is not None and policy.ndim == 1
             else np.ones(len(before), bool)
         )
+        if stage.kind == "improvement" and isinstance(mdp, GridWorld):
+            is_changed = is_changed & ~mdp.is_exit
         states = np.flatnonzero(is_changed)[:WORKED_STATES].tolist()
         for state in states if len(states) <= budget and stage.kind != "solution" else ():
             known = np.where(np.arange(len(before)) < state, stage.values, before) if in_place else before
