@@ -222,3 +222,25 @@ def test_changing_a_leaf_and_a_payoff(page, visit):
     visit("games/matrix")
     retype(page, "payoff 0 0", -3)
     answer(page).to_contain_text("saddle point at row 2, column 1")
+
+
+def test_placing_and_dragging_points(page, visit):
+    visit("learn/line")
+    table = page.locator("[name=table]")
+    rows = table.input_value().count("\n")
+    page.locator('[data-target="plane"]').click(position={"x": 30, "y": 20})
+    expect(table).to_have_value(re.compile(rf"^(.*\n){{{rows + 1}}}$"))
+    box = page.locator('[data-target="point 0"]').bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 60, box["y"] + 40, steps=3)
+    page.mouse.up()
+    expect(table).not_to_have_value(re.compile(r"\n1,3\.2\n"))
+
+
+def test_editing_a_world_and_stepping_by_hand(page, visit):
+    visit("rl/iterate")
+    page.locator('[data-target="improve"]').click(position={"x": 6, "y": 6})
+    expect(page.locator("[name=moves]")).to_have_value("EEEII")
+    page.locator('[data-target="cell 0 0"]').click(position={"x": 4, "y": 4})
+    expect(page.locator("[name=world]")).to_have_value(re.compile(r"^# \. \. \+1"))

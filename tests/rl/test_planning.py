@@ -130,8 +130,34 @@ def test_the_stationary_distribution_is_stationary(count):
         ",雨,晴\n晴,1/2,1/2\n雨,0,1\n",
         "from;to;p\nA;A;0,5\nA;B;0,5\nB;A;1\n",
         "A A B A\n",
+        ",A,B\nA,5,5\nB,3,\n",
+        "from,to,count\nA,A,3\nA,B,3\nB,A,2\n",
+        "0,0,0.5\n0,1,0.5\n1,0,1\n",
+        "day,weather\n1,sunny\n2,sunny\n3,rainy\n4,sunny\n",
+        "weather\nsunny\nsunny\nrainy\nsunny\n",
         "晴晴雨晴\n",
     ],
 )
 def test_spellings_of_a_chain(write, text):
     assert rl.read_chain(write(text)).stationary()[0] == pytest.approx([2 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "words"),
+    [
+        ("solve", "state,action,next state,chance,reward\nA,go,B,0.5,1\nB,go,A,1,0\n", "sum to 0.5"),
+        ("solve", "状态,动作,下一状态,概率,奖励\n教室,走,宿舍,1,1\n宿舍,走,教师,1,1\n", "Did you mean 教室"),
+        ("chain", "sunny,rainy,0.3\nsunny,sunny,0.7\nrainy,suny,0.5\nrainy,rainy,0.5\n", "Did you mean sunny"),
+        ("chain", ",A,B\nA,0.5,0.5\nB,1.2,0\n", 'from "B" sum to 1.2'),
+    ],
+)
+def test_slips_are_named(command, write, task, text, words):
+    assert words in command("rl", task, write(text))[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [("My world\n. . +1\nS # -1\n", 5), ("..1\nS#G\n", 5), ("1,1,2,1,5\n2,1,1,1,0\n", 2), ("s1,a,s2,1,5\n", 2)],
+)
+def test_grids_are_told_from_tables(command, write, text, states):
+    assert len(json.loads(command("rl", "solve", write(text), "--discount", 0.9, "--json")[1])["values"]) == states

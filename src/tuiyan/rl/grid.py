@@ -128,6 +128,8 @@ def read_marks(source: Source) -> np.ndarray:
     text = unicodedata.normalize("NFKC", source.text).upper().replace("−", "-").replace("–", "-")
     rows: list[list[str]] = []
     for line, typed in enumerate(text.split("\n"), 1):
+        if not rows and re.search(r"[^\W\dSGC].*[^\W\dSGC]", typed) and not re.search(r"\. ?\.|#", typed):
+            continue  # A title.
         # Side by side with no spaces, .1 would be a cell and an exit, not a tenth.
         words = re.split(r"[\s,;|]+", typed.strip())
         row = TOKEN.findall(re.sub(r"(?<!\d)\.|\.(?!\d)", " . ", typed) if len(words) == 1 else typed)

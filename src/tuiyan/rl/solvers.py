@@ -66,6 +66,7 @@ def solve(
     exact = job.exactly(mdp)
     if exact and method == "policy-iteration" and not len(exact.loop) and len(endless(mdp.following(policy)[0])):
         policy = _ending(mdp, exact)
+        job.notes.append(say("The first policy might never end, so with γ = 1 one that does is taken in its place."))
     stages = {
         "auto": planning.fastest(mdp, tolerance, job.is_compiled),
         "value-iteration": planning.value_iteration(mdp, zeros, order, job.is_compiled),
@@ -116,6 +117,7 @@ class _Job:
         if not isinstance(mdp, MDP):
             raise InputError(say("Expected an rl.MDP, not {value}.", value=quoted(mdp)), "mdp")
         self.mdp, self.tolerance, self.record = mdp, in_range("tolerance", tolerance, 1e-300), record
+        self.notes: list[Text] = []
         self.time_limit, self.kept = in_range("time_limit", time_limit), list[Stage]()
         self.is_compiled = should_compile(
             engine, "sweeps", (mdp.matrix.nnz + 3 * mdp.rewards.size) * min(10 * planning.horizon(mdp) + 1, 200)
@@ -163,6 +165,8 @@ class _Job:
         for stage in self._paced(itertools.islice(stages, (6 if len(exact.loop) else RECORDED_STAGES) * self.record)):
             is_near = not len(exact.loop) and abs(stage.values - exact.values).max() <= self.tolerance
             if is_near and stage.kind != "solution":
+                if stage.kind == "improvement" and not len(endless(self.mdp.following(stage.policy)[0])):
+                    exact = exact._replace(policy=stage.policy)  # As good, and the one that the working arrived at.
                 break
         if not len(exact.loop):
             return Solution("solved", exact.values, exact.policy, 0.0, self.sweeps)
@@ -199,4 +203,6 @@ class _Job:
             return solution
         from tuiyan.rl.explain.planning import explain
 
-        return dataclasses.replace(solution, working=explain(self.mdp, self.kept, solution, method, order != "batch"))
+        working = explain(self.mdp, self.kept, solution, method, order != "batch")
+        working.conventions += self.notes
+        return dataclasses.replace(solution, working=working)

@@ -14,7 +14,7 @@ from tuiyan.core.progress import report
 from tuiyan.rl.chains import DIRECT, communicating_classes, totals
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.names import SLACK
-from tuiyan.rl.planning import TIE, fastest
+from tuiyan.rl.planning import TIE, fastest, improved
 
 REST = -1  # In place of an action: go round for ever, at no cost.
 
@@ -41,6 +41,9 @@ def solve_exactly(mdp: MDP, is_compiled: bool) -> Exact:
         return found
     fallback = np.where(is_doomed, mdp.rewards.argmax(axis=1), rests.argmax(axis=1))
     policy = np.where(found.policy == REST, fallback, found.policy)
+    if not is_doomed.any():  # Of equal actions the first, unless that could go round for ever.
+        first = improved(mdp, found.values, np.zeros((0, 0)))[0]
+        policy = policy if len(endless(mdp.following(first)[0])) else first
     loop = endless(mdp.following(policy)[0], is_doomed) if is_doomed.any() else found.loop
     return Exact(np.where(is_doomed, -np.inf, found.values), policy, loop)
 
@@ -62,7 +65,11 @@ def _improve(mdp: MDP, policy: np.ndarray, is_allowed: np.ndarray, may_rest: Any
         matrix.eliminate_zeros()
         if len(loop := endless(matrix)):
             return Exact(
-                np.where(_toward(_any_action(mdp, mdp.rewards > -np.inf), np.isin(every, loop)) >= 0, np.inf, np.nan),
+                np.where(
+                    _toward(_any_action(mdp, mdp.rewards > -np.inf), np.isin(every, loop)) >= 0,
+                    np.inf,
+                    _last_rewards(mdp),
+                ),
                 policy.clip(0),
                 loop,
             )
@@ -74,6 +81,11 @@ def _improve(mdp: MDP, policy: np.ndarray, is_allowed: np.ndarray, may_rest: Any
         policy = np.where(is_better, (q.argmax(axis=1) + 1) % q.shape[1] - 1, policy)
         report(say("Round {number:,}", number=number))
     return Exact(values, policy, loop)
+
+
+def _last_rewards(mdp: MDP) -> np.ndarray:
+    """The values of states that end at once. The others' are not worked out."""
+    return np.where(_chance_of(mdp, np.ones(len(mdp.states), bool)).any(axis=1), np.nan, mdp.rewards.max(axis=1))
 
 
 def _restful_actions(mdp: MDP) -> np.ndarray:

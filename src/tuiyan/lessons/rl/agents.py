@@ -5,7 +5,7 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 
 from tuiyan import rl
-from tuiyan.core.errors import whole_number
+from tuiyan.core.errors import InputError, whole_number
 from tuiyan.core.language import Language, say
 from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
@@ -57,6 +57,8 @@ def train(
 ) -> Report:
     source = Source.open(world) if world else None
     check_saving(save, [source])
+    if env:
+        worlds.refuse_with_env(world, rules)
     place = env or worlds.read_world(source or worlds.FOUR_BY_THREE, rules)
     settings: dict[str, Any] = {
         "learning_rate": learning_rate,
@@ -109,6 +111,8 @@ def watch(
 ) -> Report:
     mdp = worlds.read_world(world or worlds.FOUR_BY_THREE, rules)
     player = rl.load(agent) if agent else rl.train(mdp, episodes=600)
+    if agent and not (world or player.env_name):
+        raise InputError(say("This agent learned in a world of your own. Give that world too."), "world")
     stage = (
         opened(player.env_name, **{"render_mode": "human"} if window else {})
         if player.env_name and not world
@@ -187,7 +191,7 @@ TRAIN = Lesson(
     to_try=say(
         "Compare the arrows with those of value iteration. Then type CartPole as the environment, and wait a minute."
     ),
-    example=lambda language: {"world": worlds.FOUR_BY_THREE, "episodes": "3000", "seeds": "3"},
+    example=lambda language: {"episodes": "3000", "seeds": "3"},
     edit=worlds.editor(worlds.FOUR_BY_THREE),
     rival={"method": "sarsa"},
 )

@@ -49,8 +49,8 @@ def _numbers(words: list[str], field: str) -> list[float]:
 
 
 def _words(text: str) -> list[list[str]]:
-    parts = re.split(r"[;\n]", unicodedata.normalize("NFKC", text))
-    return [words for part in parts if (words := re.findall(r"\(\s*\d+\s*,\s*\d+\s*\)|[^\s,=()、]+", part))]
+    parts = re.split(r"[;\n]", re.sub(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)", r"(\1,\2)", unicodedata.normalize("NFKC", text)))
+    return [words for part in parts if (words := re.findall(r"\(\d+,\d+\)|[^\s,=()、]+", part))]
 
 
 def bandit(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Unpack
 import numpy as np
 
 from tuiyan import rl
-from tuiyan.core.errors import one_of, whole_number
+from tuiyan.core.errors import InputError, one_of, whole_number
 from tuiyan.core.language import Language, say, translate
 from tuiyan.core.limits import TIME_LIMIT
 from tuiyan.files.numbers import read_ratios
@@ -108,6 +108,10 @@ def solve(
     language: Language = "en",
     **rules: Unpack[worlds.Rules],
 ) -> Report:
+    if env:
+        worlds.refuse_with_env(world, rules)
+    if horizon is not None and method not in ("auto", "value-iteration"):
+        raise InputError(say("A horizon goes with value iteration."), "horizon")
     mdp = (
         rl.MDP.from_gymnasium(env, rules.get("discount", 0.99))
         if env

@@ -53,6 +53,13 @@ def read_world(world: PathOrSource, rules: Any, **usual: Any) -> rl.MDP:
     return rl.GridWorld(source, exits=exits, **usual | given)
 
 
+def refuse_with_env(world: Any, rules: Any) -> None:
+    if world:
+        raise InputError(say("Give a world or a Gymnasium environment, not both."), "world")
+    if extra := set(rules) - {"discount"}:
+        raise InputError(say("{field} is only for grids.", field=min(extra)), min(extra))
+
+
 def editor(example: Source) -> Callable[[dict[str, Any], Edit, Language], Typed]:
     def edit(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
         marks, (kind, (row, column)) = grid.read_marks(values.get("world", example)), edit.target(0)

@@ -50,6 +50,7 @@ def explain(
         [say("γ = {discount}. Of equal actions, the first is taken.", discount=mdp.discount), order],
         code=code,
     )
+    working.conventions += [say("An improvement keeps an action unless another is better.")] * ("policy" in method)
     working.conventions += [say("Cells are (row, column), from 1 at the top left.")] * isinstance(mdp, GridWorld)
     view, before, budget = (
         View(working, mdp, abs(finite).max(initial=0), buttons),
