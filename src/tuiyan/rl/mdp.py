@@ -56,7 +56,7 @@ class MDP:
         self.rewards[is_terminal] = 0
         is_used = self.rewards != -np.inf
         is_used[is_terminal] = False
-        self._check(self.matrix @ np.ones(len(self.states)), is_used)
+        self._check(self.matrix.sum(axis=1), is_used)
         if not is_used.all():
             self.matrix = (sparse.diags_array(is_used.T.ravel().astype(float)) @ self.matrix).tocsr()
             self.matrix.eliminate_zeros()
