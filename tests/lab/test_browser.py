@@ -52,7 +52,7 @@ def test_every_lesson_opens_solved_from_the_home_page(page, address, origin, lan
     page.goto(address)
     page.locator(".language").select_option(language)
     every = [lesson for chapter in lessons.CHAPTERS for lesson in lessons.lessons_in(chapter).values()]
-    expect(page.locator(".card svg")).to_have_count(len(every))
+    expect(page.locator(".card svg")).to_have_count(len(every), timeout=180_000)  # Some compile first.
     assert "token" not in page.url
     for lesson in every:
         page.locator(
@@ -230,6 +230,7 @@ def test_placing_and_dragging_points(page, visit):
     rows = table.input_value().count("\n")
     page.locator('[data-target="plane"]').click(position={"x": 30, "y": 20})
     expect(table).to_have_value(re.compile(rf"^(.*\n){{{rows + 1}}}$"))
+    expect(page.locator('[data-target="point 8"]')).to_be_visible()
     box = page.locator('[data-target="point 0"]').bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.mouse.down()

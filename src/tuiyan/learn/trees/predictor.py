@@ -25,7 +25,9 @@ class Predictor:
     def add(self, X: np.ndarray, sums: np.ndarray, engine: Engine, threads: int = 1) -> np.ndarray:
         """Add each tree's values to `sums`. If that is wider than they are, the trees take its columns in turn."""
         trees = self.trees
-        is_compiled = should_compile(engine, "predict", len(X) * (12 * len(trees) + len(self.used)))
+        is_compiled = should_compile(
+            engine, "predict", len(X) * (8 * self.largest.bit_length() * len(trees) + len(self.used))
+        )
         sweeps = is_compiled and self.largest <= SMALL_TREE and len(X) > FEW_ROWS
         size = min(len(X), SWEPT_ROWS if sweeps else max(64, WALKED_CELLS // (len(self.used) + 1)))
         kernel, X = runner(_add_trees, is_compiled), X.view()
