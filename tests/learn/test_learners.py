@@ -216,6 +216,7 @@ def test_many_items_and_the_groceries(data, command):
     [
         "a,b\na\nb,c,a\n",
         "超市购物记录\na,b\na\nb,c,a\n",
+        "# exported today\nShop A\nBranch 2\nTID,item\n1,a\n1,b\n2,a\n3,b\n3,c\n3,a\n",
         "T1: a, b\nT2: a\nT3: b, c, a\n",
         "交易ID,购买商品\nT1,a b\nT2,a\nT3,b c a\n",
         "Date,Transaction,Item,Qty\nd,1,a,1\nd,1,b,1\nd,2,a,2\nd,3,b,1\nd,3,c,1\nd,3,a,1\n",

@@ -65,6 +65,9 @@ def _plain(cell: str) -> str:
 def read_ratios(cells: Sequence[str]) -> list[float]:
     """Probabilities and rewards, which may also be written as 1/3 or 25%."""
     parts = [_plain(cell).replace("%", "/100").partition("/") for cell in cells]
+    for index, (above, _, below) in enumerate(parts):
+        if not (is_number(above.strip()) and is_number(below.strip() or "1")):
+            raise NumberError(index, say("{cell} is not a number.", cell=quoted(cells[index])))
     tops, bottoms = (read_numbers([part[side].strip() or "1" * (side > 0) for part in parts]) for side in (0, 2))
     for index, (top, bottom) in enumerate(zip(tops, bottoms, strict=True)):
         if not bottom or not abs(top / bottom) < 1e100:

@@ -29,13 +29,11 @@ def read_baskets(path: PathOrSource) -> list[list[str]]:
     item, with its amount. Spellings of an item that differ only in case or width are merged.
     """
     source = Source.open(path)
-    rows = [cells for _, cells in read_tables(source)[0].rows]
-    if (
-        len(rows) > 1
-        and len(rows[0]) == 1
-        and (TITLE.fullmatch(name_key(rows[0][0])) or _column(rows[1], ID) is not None)
-    ):
-        rows = rows[1:]
+    rows = [cells for _, cells in read_tables(source)[0].rows if not cells[0].startswith(("# ", "```"))] or [[""]]
+    headed = (n for n, row in enumerate(rows[:10]) if len(row) > 1 and _column(row, ID) is not None)
+    rows = rows[
+        next(headed, int(len(rows) > 1 and len(rows[0]) == 1 and bool(TITLE.fullmatch(name_key(rows[0][0]))))) :
+    ]
     header, body = rows[0], rows[1:]
     key = next((column for pattern in (ID, BUYER) if (column := _column(header, pattern)) is not None), None)
     others = [column for column in range(len(header)) if column != key]

@@ -13,7 +13,7 @@ from tuiyan.files import Row, Source, Table, read_tables
 from tuiyan.files.names import number_names
 from tuiyan.files.numbers import is_number, read_ratios
 from tuiyan.files.source import PathOrSource
-from tuiyan.files.tables import column_name
+from tuiyan.files.tables import TOTALS, column_name
 from tuiyan.rl.chains import MarkovChain
 from tuiyan.rl.mdp import MDP, Outcomes
 from tuiyan.rl.names import number_of
@@ -86,6 +86,9 @@ def _columns(table: Table, roles: list[str], required: list[str]) -> tuple[list[
     for index, (_, cells) in enumerate(primed):
         if found := Table(table.source, [(0, cells)]).find_header(HEADINGS, required):
             body = [row for row in table.rows[index + 1 :] if row[1] != table.rows[index][1] and len(row[1]) > 1]
+            body = body[:-1] if body and column_name(body[-1][1][0]) in TOTALS and not body[-1][1][1] else body
+            if not body:
+                raise table.error(say("The table has a header but no rows."))
             places = {role: columns[0] for role, columns in found[1].items() if columns}
             spare = [
                 c
@@ -94,7 +97,7 @@ def _columns(table: Table, roles: list[str], required: list[str]) -> tuple[list[
             ]
             if spare and "probability" not in places:  # Under whatever heading, it is the last of the numbers left.
                 places["probability"] = spare[-1]
-            return (body, places) if body else None
+            return body, places
     if all(len(cells) == len(roles) and is_ratio(cells[-1]) for _, cells in table.rows):
         return table.rows, {role: place for place, role in enumerate(roles)}
     return None
