@@ -42,7 +42,7 @@ def should_compile(engine: Engine, kind: str, steps: float) -> bool:
 
 
 def runner(function: Callable[..., T], is_compiled: bool) -> Callable[..., T]:
-    """A kernel that is given no native objects, either way."""
+    """A kernel, either way. If it is given native objects, use a Loop, which packs them."""
     return compiled(function) if is_compiled else function
 
 
@@ -50,7 +50,7 @@ class Loop:
     """A function and the containers that it works on."""
 
     def __init__(self, function: Callable[..., Any], is_compiled: bool, *parts: Any) -> None:
-        self._function = compiled(function) if is_compiled else function
+        self._function = runner(function, is_compiled)
         self._parts, self._is_compiled = parts, is_compiled
         self.arguments = list(map(pack, parts) if is_compiled else parts)
 

@@ -83,6 +83,12 @@ class VectorModel(Model):
 
         return list(map(spelled, _terms(len(names), getattr(self, "degree", 1))))
 
+    def _standard_units(self) -> tuple[np.ndarray, np.ndarray]:
+        """The scale and mean that standardizing gave each vector column. A category's columns have 1 and 0."""
+        counts = self.schema_.categories
+        widths = np.maximum(counts, 1)
+        return np.repeat(np.where(counts, 1, self.scales_), widths), np.repeat(np.where(counts, 0, self.means_), widths)
+
     def _stored(self) -> dict[str, Any]:
         return super()._stored() | {name: getattr(self, name) for name in ("means_", "scales_", "is_centred_")}
 

@@ -110,11 +110,7 @@ def summary(model: Any, X: np.ndarray) -> list[Any]:
         ((X[labels == c] - X[labels == c].mean(axis=0)) ** 2).sum() for c in np.flatnonzero(counts)
     )
     if model.standardize:
-        widths = model.schema_.categories
-        scales, centres = (
-            np.repeat(np.where(widths, plain, each), np.maximum(widths, 1))
-            for plain, each in ((1, model.scales_), (0, model.means_))
-        )
+        scales, centres = model._standard_units()
         means = means * scales + centres
     rows = [[c + 1, counts[c], *map(short, mean[:10])] for c, mean in zip(np.flatnonzero(counts), means, strict=False)]
     said = say(

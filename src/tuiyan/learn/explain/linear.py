@@ -26,11 +26,7 @@ def in_own_units(model: Any) -> tuple[np.ndarray, np.ndarray] | None:
         return w, b
     if model.degree > 1:
         return None
-    counts = model.schema_.categories
-    scales, means = (
-        np.repeat(np.where(counts, plain, each), np.maximum(counts, 1))
-        for plain, each in ((1, model.scales_), (0, model.means_))
-    )
+    scales, means = model._standard_units()
     return w / scales, b - w / scales @ means * model.is_centred_
 
 

@@ -12,7 +12,7 @@ from tuiyan.working.timeline import Handle, Item, Track
 
 WIDTH, HEIGHT = 600, 360
 LEFT, RIGHT, TOP, BOTTOM = 64, 20, 34, 52
-AREA, LINE, DOT, LABEL = range(4)  # Layers.
+AREA, LINE, DOT = range(3)  # Layers.
 Range = tuple[float, float]
 
 
@@ -58,9 +58,6 @@ class Chart(Scene):
         return self._mark(
             DOT, "box", (x - radius, y - radius, 2 * radius, 2 * radius, 1 if is_square else radius), look
         )
-
-    def add_text(self, point: Point, text: Any, look: str = "plain") -> Item:
-        return self._mark(LABEL, "caption", (*self.place(*point), SMALL_FONT), look, text)
 
     def add_regions(self, codes: np.ndarray, looks: Iterable[str]) -> list[Item]:
         """Colour the plot. `codes` has a place in `looks` for each point of `mesh`, and an item results for each
@@ -137,8 +134,8 @@ class Chart(Scene):
         drawing.shapes += [shape for layer, shape in sorted(marks, key=lambda mark: mark[0]) if layer != AREA]
         return drawing
 
-    def _mark(self, layer: int, kind: Kind, numbers: Sequence[float], look: str, text: Any = None) -> Item:
-        self._marks.append((layer, kind, numbers, self.item(look, text)))
+    def _mark(self, layer: int, kind: Kind, numbers: Sequence[float], look: str) -> Item:
+        self._marks.append((layer, kind, numbers, self.item(look)))
         return self._marks[-1][3]
 
     def _placed(self, points: np.ndarray) -> list[float]:
