@@ -86,6 +86,10 @@ def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
     values = parser.read(arguments)
     steps, format, page, as_json = (values.pop(name, None) for name in ("steps", "format", "html", "json"))
     steps = bool(steps or format)
+    has_input = any(lesson.fields[name].about.positional for name in values)
+    if lesson.serve and not (has_input or steps or page is not None or as_json):
+        lesson.serve(**values)
+        return False
     if page is not None:
         inputs = [value.name for value in values.values() if isinstance(value, Source)]
         check_destination(Path(page), (".html", ".htm"), inputs, "--html")

@@ -72,4 +72,4 @@ def _value(field: Field, typed: Any) -> Any:
     texts = [typed] if field.about.positional else typed
     if field.many:
         return [item for text in texts for item in field.read(text)]
-    return Source.open(texts[-1]) if field.kind == "file" else field.read(texts[-1])
+    return Source.open(texts[-1], field.about.may_be_folder) if field.kind == "file" else field.read(texts[-1])

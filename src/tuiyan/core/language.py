@@ -10,7 +10,7 @@ import os
 import re
 import string
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -25,7 +25,7 @@ class Text:
     """A template and its values. `{n:move|moves}` picks the word that agrees with n."""
 
     template: str
-    values: Mapping[str, Any]
+    values: Mapping[str, Any] = field(hash=False)
 
     def __str__(self) -> str:
         return translate(self, "en")

@@ -14,6 +14,7 @@ from tuiyan.core.limits import MEGABYTE
 
 MOST_BYTES = 1024 * MEGABYTE
 BINARY_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip and OLE: the containers of workbooks.
+TAR_MARKS = (b"ustar\0", b"ustar ")
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 
 
@@ -22,15 +23,18 @@ class Source:
     name: str
     data: bytes = field(repr=False)
     folder: Path | None = None  # Only for a file that the user named by its path.
+    is_folder: bool = False  # Then `name` is its path, and `archives.members` reads it.
 
     @classmethod
-    def open(cls, path: "PathOrSource") -> "Source":
+    def open(cls, path: "PathOrSource", may_be_folder: bool = False) -> "Source":
         if isinstance(path, Source):
             return path
         path = Path(path)
         try:
+            if may_be_folder and path.is_dir():
+                return cls(str(path), b"", path, is_folder=True)
             if path.stat().st_size > MOST_BYTES:
-                raise _too_large(str(path), MOST_BYTES)
+                raise too_large(str(path), MOST_BYTES)
             with path.open("rb") as file:
                 return cls.from_bytes(str(path), _read_up_to(file, MOST_BYTES, str(path)), path.parent)
         except FileNotFoundError:
@@ -60,7 +64,18 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """Whether it is a workbook or another kind of file that is not meant as text."""
-        return self.data.startswith(BINARY_MARKS) or self.is_model
+        return self.data.startswith(BINARY_MARKS) or self.is_model or self.is_archive
+
+    @property
+    def is_archive(self) -> bool:
+        """Zip or tar; the latter may be packed by xz or bzip2."""
+        is_bzip2 = self.data.startswith(b"BZh") and self.data[4:10] == b"1AY&SY"
+        return self.data.startswith((b"PK\x03\x04", b"\xfd7zXZ\0")) or is_bzip2 or self.data[257:263] in TAR_MARKS
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether a text box may stand in for it. An SGF file names its own encoding."""
+        return not self.is_binary and (self.suffix != ".sgf" or self.data.isascii())
 
     @property
     def is_model(self) -> bool:
@@ -97,9 +112,9 @@ def _read_up_to(file: io.BufferedIOBase, most: int, name: str) -> bytes:
     while piece := file.read(MEGABYTE):
         pieces.append(piece)
         if len(pieces) * MEGABYTE > most:
-            raise _too_large(name, most)
+            raise too_large(name, most)
     return b"".join(pieces)
 
 
-def _too_large(name: str, most: int) -> InputError:
+def too_large(name: str, most: int) -> InputError:
     return InputError(say("{file} is larger than the limit of {most} MB.", file=name, most=most // MEGABYTE))

@@ -27,6 +27,7 @@ class Traits:
     selective: bool = False  # Under a depth limit, `ranked_moves` may leave out the best move.
     cheap_moves: bool = False  # It pays to look at every child's bounds before searching any.
     branching: int = 64  # Moves to leave room for. More are allowed, at the price of a restart.
+    effort: int = 1  # How many times slower its playouts are than its branching suggests.
     scratch: int = 0  # Integers that `playout` needs.
 
 
@@ -159,6 +160,16 @@ class Game:
                 return self.reward(state), played
             state = self.play(state, self.random_move(state, dice))
         return 0.5, LONGEST_PLAYOUT
+
+    def stand_in(self, state: State, is_compiled: bool) -> tuple["Game", State]:
+        """A @native game, and its first state, for one tree of MCTS to play from here. The tree only ever goes on
+        from the latest state or starts again from the first, so the stand-in may change one board in place.
+        """
+        return self, state
+
+    def may_lead_to(self, state: State, move: Move, later: State) -> bool:
+        """False spares MCTS from looking there for what it already knows of `later`."""
+        return True
 
     def check(self, state: State) -> None:
         """Refuse what is not a state of this game: compiled code would not notice."""

@@ -20,7 +20,7 @@ class Uploads:
 
     def add(self, name: str, data: bytes) -> dict[str, str]:
         source = Source.from_bytes(name, data, most=MOST_UPLOAD_BYTES)
-        if len(source.data) <= MOST_EDITABLE_BYTES and not source.is_binary:
+        if len(source.data) <= MOST_EDITABLE_BYTES and source.is_editable:
             return {"name": name, "text": source.text}
         digest = hashlib.sha256(source.data).hexdigest()[:32]
         with self._lock:

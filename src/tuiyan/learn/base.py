@@ -1,6 +1,7 @@
 """What every model shares: reading X and y, parameters, and files."""
 
 import dataclasses
+import importlib
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 LARGEST = 1e100  # Squares of sums of these are still finite.
 MOST_CLASSES = 1000
+NETWORKS = ("MLPClassifier", "MLPRegressor", "Perceptron", "BernoulliRBM", "DeepBoltzmannMachine", "DBNClassifier")
 _CLASSES: dict[str, type["Model"]] = {}
 
 
@@ -215,11 +217,18 @@ class Regressor(RegressorMixin, Model):
         return y
 
 
+def model_class(name: str) -> Any:
+    """By its name, or None. The networks' chapter builds on this one, and is only imported if one of them is wanted."""
+    if name not in _CLASSES and name in NETWORKS:
+        getattr(importlib.import_module("tuiyan.neural"), name)
+    return _CLASSES.get(name)
+
+
 def load(path: PathOrSource) -> Any:
     """A model that was saved with its `save`."""
     source = Source.open(path)
     kind, stored = read_model(source)
-    if kind not in _CLASSES:
+    if not model_class(kind):
         raise source.error(say("This file holds a {kind}, which is not a model for tables.", kind=quoted(kind)))
     try:
         return rebuilt(kind, stored)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from tuiyan.core.errors import InputError, one_of, quoted, suggestion
 from tuiyan.core.language import Text, say, sentences
 from tuiyan.learn import bayes, neighbours, semi
+from tuiyan.learn.base import model_class
 from tuiyan.learn.linear import descent, lasso, logistic, squares
 from tuiyan.learn.tables import Task
 from tuiyan.learn.trees import boosting, decision, forest
@@ -21,6 +22,7 @@ Name = Literal[
     "sgd",
     "knn",
     "bayes",
+    "mlp",
     "self-training",
     "propagation",
 ]
@@ -45,11 +47,13 @@ MODELS = {
     "sgd": Entry(say("Stochastic gradient descent"), descent.SGDClassifier, descent.SGDRegressor),
     "knn": Entry(say("Nearest neighbours"), neighbours.KNeighborsClassifier, neighbours.KNeighborsRegressor),
     "bayes": Entry(say("Naive Bayes"), bayes.GaussianNB, None),
+    "mlp": Entry(say("Multilayer perceptron"), "MLPClassifier", "MLPRegressor"),
     "self-training": Entry(say("Self-training"), semi.SelfTrainingClassifier, None),
     "propagation": Entry(say("Label propagation"), semi.LabelPropagation, None),
 }
 GIVEN_ALPHA = {"ridge": squares.Ridge, "lasso": lasso.Lasso}
-NOT_COMPARED = ("logistic", "sgd", "self-training", "propagation")  # Others stand for these.
+NOT_COMPARED = ("logistic", "sgd", "mlp", "self-training", "propagation")  # Slow, or others stand for them.
+RATES = {"sgd": "eta0", "mlp": "learning_rate_init"}  # Where `learning_rate` names a schedule.
 TITLES = {name: entry.title for name, entry in MODELS.items()}
 EVERYWHERE = ("random_state", "n_jobs", "engine")  # Settings that a model may lack without complaint.
 
@@ -68,12 +72,15 @@ def make(name: str, task: Task | None, settings: Mapping[str, Any], is_strict: b
             raise InputError(say("{model} predicts numbers, not classes. See --task.", model=entry.title), "model")
         raise InputError(say("{model} predicts classes, not numbers.", model=entry.title), "model")
     kind = GIVEN_ALPHA.get(name) if "alpha" in settings else None
-    model = (kind or (entry.classifier if task == "classification" else entry.regressor))()
+    kind = kind or (entry.classifier if task == "classification" else entry.regressor)
+    model = (model_class(kind) if isinstance(kind, str) else kind)()
     known = model.get_params(deep=False)
     settings = {"standardize": True, **settings} if "standardize" in known else settings
-    if name == "sgd":
+    if name == "mlp":  # scikit-learn's defaults leave a small table half learned, and a large one overfitted.
+        settings = {"learning_rate_init": 0.01, "alpha": 0.01, **settings}
+    if name in RATES:
         settings = {
-            "eta0" if key == "learning_rate" and not isinstance(value, str) else key: value
+            RATES[name] if key == "learning_rate" and not isinstance(value, str) else key: value
             for key, value in settings.items()
         }
     for setting in settings:
@@ -85,4 +92,6 @@ def make(name: str, task: Task | None, settings: Mapping[str, Any], is_strict: b
 
 def title_of(model: Any) -> Any:
     titles = {kind: entry.title for entry in MODELS.values() for kind in entry[1:]}
-    return (titles | {kind: TITLES[name] for name, kind in GIVEN_ALPHA.items()}).get(type(model), type(model).__name__)
+    return (titles | {kind: TITLES[name] for name, kind in GIVEN_ALPHA.items()}).get(type(model)) or titles.get(
+        type(model).__name__, type(model).__name__
+    )

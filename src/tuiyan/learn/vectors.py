@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +27,7 @@ class VectorModel(Model):
 
     standardize: bool = False
     record: bool = False
+    _keeps_float32: ClassVar[bool] = False
 
     def _fit(self, data: Data) -> None:
         self._learn_vectors(data)
@@ -51,7 +52,7 @@ class VectorModel(Model):
 
     def _expanded(self, X: Any, may_have_gaps: bool) -> Any:
         categories, degree = self.schema_.categories, whole_number("degree", getattr(self, "degree", 1), 1, 30)
-        X = X.astype(float, copy=False)
+        X = X if self._keeps_float32 and X.dtype == np.float32 else X.astype(float, copy=False)
         if sparse.issparse(X) and degree == 1 and not self.is_centred_:
             if may_have_gaps or self.standardize:
                 X = X.copy()

@@ -12,7 +12,9 @@ from tuiyan.lessons.lesson import Lesson
 CHAPTERS = {
     "search": say("Search"),
     "games": say("Games"),
+    "go": say("Go"),
     "learn": say("Learning from tables"),
+    "neural": say("Neural networks"),
     "rl": say("Decisions"),
 }
 

@@ -1,5 +1,7 @@
 """Fields that lessons of several chapters have."""
 
+from typing import Literal
+
 from tuiyan.core.language import say
 from tuiyan.core.limits import MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.lessons.fields import About
@@ -15,3 +17,6 @@ ENGINE = About(
     advanced=True,
     titles=AUTOMATIC | {"python": say("Interpreted"), "compiled": say("Compiled")},
 )
+Brush = Literal["1", "2", "3", "erase"]
+BRUSHES = {"1": say("First class"), "2": say("Second class"), "3": say("Third class"), "erase": say("Erase")}
+BRUSH = About(say("A click places"), say("For the lab."), titles=BRUSHES)

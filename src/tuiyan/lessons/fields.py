@@ -30,6 +30,7 @@ class About:
     titles: Mapping[str, Text] = field(default_factory=dict)  # Of the choices.
     resets: tuple[str, ...] = ()  # Fields that the lab clears when this one's file or choice is replaced.
     suffixes: tuple[str, ...] = ()  # Of files that come here when several are dropped at once.
+    may_be_folder: bool = False
     per_side: bool = False  # When two run side by side in the lab, each has its own.
     command_only: bool = False  # It names a file to write, or another machine: the lab must not take it.
     lab_most: float | None = None  # For a limit on work: the most that the lab allows.

@@ -52,6 +52,8 @@ class Lesson:
     example: Callable[[Language], Typed] = lambda language: {}
     edit: Callable[[dict[str, Any], Edit, Language], Typed] | None = None
     rival: Typed = field(default_factory=dict)  # What differs on the right, when two run side by side.
+    # What the command does in place of `run`, if it is given no positional argument and no option for the output.
+    serve: Callable[..., None] | None = None
 
     @property
     def name(self) -> str:

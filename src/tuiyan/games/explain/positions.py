@@ -59,8 +59,7 @@ class Stones(Picture):
         legend = () if is_pencil else tuple(zip(self.looks, SIDES, strict=True))
         scene = working.add_scene(Boards(say("Board"), legend, dict(zip(self.looks, "XO", strict=True))))
         board = self.board = scene.add(game.rows, game.columns)
-        board.column_names = [str(c + 1) if game.falls else string.ascii_lowercase[c] for c in range(game.columns)]
-        board.row_names = () if game.falls else [str(row + 1) for row in range(game.rows)]
+        board.row_names, board.column_names = game.coordinates()
         self.ground, self.marks = ("plain", ("X", "O")) if is_pencil else ("rough", ("", ""))
         self.tokens = {cell: board.add_token(cell, HIDDEN) for cell in board.cells}
         self.stones: dict[tuple[int, int], int] = {}

@@ -34,6 +34,11 @@ class BoardGame(Game):
         row, column = divmod(move, self.columns)
         return f"{string.ascii_lowercase[column]}{row + 1}" if row < self.rows else "pass"
 
+    def coordinates(self) -> tuple[list[str], list[str]]:
+        """The names of the rows and of the columns."""
+        columns = [str(c + 1) if self.falls else string.ascii_lowercase[c] for c in range(self.columns)]
+        return [] if self.falls else [str(row + 1) for row in range(self.rows)], columns
+
     def split(self, text: str) -> list[str]:
         if self.falls:
             return re.findall(r"[^\s,;、]" + "+" * (self.columns > 9), text)

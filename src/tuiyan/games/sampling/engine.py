@@ -23,7 +23,7 @@ from tuiyan.games.sampling.evaluators import (
     deliver,
 )
 from tuiyan.games.sampling.recorder import Recorder, Silent
-from tuiyan.games.sampling.tree import DEEPEST, ENDED, NODE, PROVEN, ROOT, USED, Tree, transplant
+from tuiyan.games.sampling.tree import DEEPEST, ENDED, PROVEN, ROOT, USED, Tree, transplant
 
 BYTES_PER_INTERPRETED_NODE = 200
 MOST_NODES = MOST_VISITS = 2**31 - 1
@@ -54,13 +54,20 @@ class Grower:
         stream: int,
         recorder: Recorder | None = None,
     ) -> None:
-        self.game, self.plan, self.is_compiled, self.recorder = game, plan, is_compiled, recorder
-        self.tree = Tree(is_compiled, game, state, room, plan.in_order, plan.proves)
+        self.rules, self.plan, self.is_compiled, self.recorder = game, plan, is_compiled, recorder
+        self._plant(state, room)
         self.dice, self.meter = Dice(is_compiled, plan.seed, stream), Meter(is_compiled)
         self.evaluator: Any = Playouts(is_compiled, game) if plan.rollouts is None else Replay(plan.rollouts)
         if plan.evaluator:
             self.evaluator = Batch(is_compiled, state, plan.batch_size)
         self.stop: Stop | None = None
+
+    def _plant(self, state: State, room: int) -> None:
+        """An evaluator is given real states, so no stand-in will do for it."""
+        plan, self.root = self.plan, state
+        self.game, first = (self.rules, state) if plan.evaluator else self.rules.stand_in(state, self.is_compiled)
+        kind = getattr(plan.rule, "tree", Tree)
+        self.tree: Tree = kind(self.is_compiled, self.game, first, room, plan.in_order, plan.proves)
 
     @property
     def done(self) -> int:
@@ -68,18 +75,19 @@ class Grower:
 
     def move_to(self, state: State) -> None:
         """Keep what is known of this state, if it is the root or up to two moves on."""
-        old, found = self.tree, [(ROOT, self.tree.root)]
+        old, found = self.tree, [(ROOT, self.root)]
         for _ in range(2):
             if all(known != state for _, known in found):
                 found = [
-                    (n, self.game.play(known, record(old.nodes, n).move))
+                    (child, self.rules.play(known, move))
                     for above, known in found
-                    for n in old.children(above)
+                    for child, move in zip(*old.children_with(above, "move"), strict=True)
+                    if self.rules.may_lead_to(known, move, state)
                 ]
         top = next((number for number, known in found if known == state), None)
         if top == ROOT:
             return
-        self.tree = Tree(self.is_compiled, self.game, state, old.room, old.in_order, old.proves)
+        self._plant(state, old.room)
         node = record(old.nodes, top or ROOT)
         if top and node.status != ENDED and node.child:
             self.tree.path, self.tree.states, self.tree.counts[DEEPEST] = old.path, old.states, old.counts[DEEPEST]
@@ -89,7 +97,10 @@ class Grower:
     def prepare(self, simulations: int, most_bytes: float) -> None:
         self.simulations = min(simulations, MOST_VISITS - record(self.tree.nodes, ROOT).visits)
         self.most_nodes = int(
-            min(most_bytes // (NODE.itemsize if self.is_compiled else BYTES_PER_INTERPRETED_NODE), MOST_NODES)
+            min(
+                most_bytes // (self.tree.layout.itemsize if self.is_compiled else BYTES_PER_INTERPRETED_NODE),
+                MOST_NODES,
+            )
         )
         self.meter.counts[DONE] = self.meter.counts[PAUSE_AT] = 0
         self.stop, self.pacer = None, Pacer(first_slice=2000 if self.is_compiled else 4)
@@ -118,10 +129,10 @@ class Grower:
 
     def _make_room(self) -> bool:
         tree, used = self.tree, int(self.tree.counts[USED])
-        needed = used + (self.plan.batch_size * tree.room if self.plan.evaluator else 1)
+        needed = used + (self.plan.batch_size * tree.room if self.plan.evaluator else tree.growth)
         if needed > len(tree.nodes) or tree.counts[DEEPEST] + 2 >= len(tree.path):
             # Untouched pages of a compiled tree cost nothing, and reserving them spares copying it later.
-            ample = used + (self.simulations - self.done) * (tree.room if self.plan.evaluator else 1)
+            ample = used + (self.simulations - self.done) * (tree.room if self.plan.evaluator else tree.growth)
             size = min(max(ample if self.is_compiled else min(ample, 2 * used + 64), needed), self.most_nodes)
             if size < needed and used > 1:
                 self.stop = "memory"

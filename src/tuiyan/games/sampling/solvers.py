@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from tuiyan.core.columns import record
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
@@ -15,7 +15,7 @@ from tuiyan.core.limits import MEGABYTE, MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.core.loops import Allowance
 from tuiyan.core.native import Engine, is_native
 from tuiyan.core.progress import progress_bar, report
-from tuiyan.games.game import Game, Move, State
+from tuiyan.games.game import Game, Move, State, overrides
 from tuiyan.games.rules.tree import GameTree
 from tuiyan.games.running import checked, engine_for, why_stopped, with_enough_room
 from tuiyan.games.sampling.engine import MOST_VISITS, Grower, Plan
@@ -99,8 +99,10 @@ class MCTS:
             not is_replay if proofs is None else proofs,
             whole_number("seed", seed),
         )
-        self.engine = engine_for(game, engine) if is_native(self.plan.rule) and not is_replay else "python"
-        self._growers: list[Grower] = []
+        has_stand_in = isinstance(game, Game) and overrides(game, "stand_in") and not evaluator
+        engine = one_of("engine", engine, get_args(Engine)) if has_stand_in else engine_for(game, engine)
+        self.engine = engine if is_native(self.plan.rule) and not is_replay else "python"
+        self.growers: list[Grower] = []
         self._seconds = 0.0
 
     def search(
@@ -120,7 +122,7 @@ class MCTS:
         if game.is_over(state):
             estimate = Estimate("solved", None, game.reward(state), [], 0, 1, 0.0, False)
         else:
-            self._growers = [] if record or given else self._growers
+            self.growers = [] if record or given else self.growers
             estimate = with_enough_room(game, lambda room: self._search(state, count, room, *limits))
         return dataclasses.replace(estimate, working=self.explain(state, estimate)) if record else estimate
 
@@ -139,15 +141,15 @@ class MCTS:
         return explain(self.game, state, self.plan, with_enough_room(self.game, recorded), estimate, made)
 
     def _search(self, state: State, simulations: int, room: int, time_limit: float, memory_limit: float) -> Estimate:
-        growers, self._growers = self._growers, []  # A tree that was interrupted is not fit to go on with.
+        growers, self.growers = self.growers, []  # A tree that was interrupted is not fit to go on with.
         if room > MOST_MOVES:
             raise InputError(say("One position has too many moves. Does moves() ever end?"))
         allowance, work = (
             Allowance((type(self.game), "mcts"), INTERPRETED_WORK),
-            simulations * self.game.traits.branching,
+            simulations * self.game.traits.branching * self.game.traits.effort,
         )
         is_compiled = self.engine == "compiled" or (self.engine == "auto" and work > allowance.left)
-        keeps_tree = simulations <= SIMULATIONS and self._seconds < PATIENT_SECONDS
+        keeps_tree = simulations <= SIMULATIONS and self._seconds < PATIENT_SECONDS and self.game.traits.effort == 1
         if growers and (growers[0].is_compiled or not is_compiled or keeps_tree):
             is_compiled = growers[0].is_compiled
         else:
@@ -168,7 +170,7 @@ class MCTS:
                     say("{count:,} simulations", count=done),
                     max(done / simulations, min((time.perf_counter() - began) / (time_limit or 1), 1)),
                 )
-        self._growers, self._seconds = growers, self._seconds + time.perf_counter() - began
+        self.growers, self._seconds = growers, self._seconds + time.perf_counter() - began
         return _estimate(growers, time.perf_counter() - began, time_limit, memory_limit)
 
 

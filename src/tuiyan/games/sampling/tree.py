@@ -36,10 +36,13 @@ STRIDE = 32_749  # A prime above that, so that stepping by it visits each move o
 class Tree:
     """`in_order`: try moves from first to last, as an exam does. `proves`: pass sure wins and losses up the tree."""
 
+    layout = NODE
+    growth = 1  # The most nodes that a simulation adds.
+
     def __init__(self, is_compiled: bool, game: Game, state: State, room: int, in_order: bool, proves: bool) -> None:
         self.root, self.room, self.in_order, self.proves = state, room, in_order, proves
         self.alternates, self.can_repeat = game.traits.players == 2, game.traits.can_repeat
-        self.nodes = records(is_compiled, 1, NODE)
+        self.nodes = records(is_compiled, 1, self.layout)
         record(self.nodes, ROOT).untried = UNLISTED
         self.path, self.states = column(is_compiled, 64), state_rows(is_compiled, 64, state)
         self.moves = column(is_compiled, room)
@@ -47,7 +50,7 @@ class Tree:
         self.counts[USED] = 1
 
     def is_full(self) -> bool:
-        return self.counts[USED] == len(self.nodes) or self.counts[DEEPEST] + 2 >= len(self.path)
+        return self.counts[USED] + self.growth > len(self.nodes) or self.counts[DEEPEST] + 2 >= len(self.path)
 
     def is_solved(self) -> bool:
         return self.nodes[ROOT].status == PROVEN
@@ -159,13 +162,16 @@ class Tree:
         self.counts[USED] += 1
         node, above = self.nodes[child], self.nodes[unsigned(parent)]
         node.wins = node.visits = node.child = node.status = 0
-        node.move, node.prior, node.untried = move, _narrowed(prior), UNLISTED
+        node.move, node.prior, node.untried = move, narrowed(prior), UNLISTED
         node.sibling, above.child = above.child, child
         return child
 
     # Going up.
 
     def back_up(self, reward: float) -> None:
+        self.add_to_path(reward)
+
+    def add_to_path(self, reward: float) -> None:
         reward, is_news = _checked(reward), self.proves and self.is_proven(self.leaf())
         for depth in range(self.counts[DEPTH], -1, -1):
             node, reward = self.nodes[unsigned(self.path[depth])], self.for_other(reward)
@@ -184,11 +190,14 @@ class Tree:
         return best == 1 or is_complete
 
     def _prove(self, node: Any, value: float) -> None:
-        node.status, node.prior = PROVEN, _narrowed(value)
+        node.status, node.prior = PROVEN, narrowed(value)
 
     def take_back_visits(self) -> None:
         for depth in range(self.counts[DEPTH] + 1):
             self.nodes[self.path[depth]].visits -= 1
+
+    def copy_more(self, source: Any, target: Any) -> None:
+        """The fields that a subclass adds to a node."""
 
     # From Python.
 
@@ -199,16 +208,26 @@ class Tree:
             yield child
             child = record(self.nodes, child).sibling
 
+    def children_with(self, parent: int, name: str) -> tuple[list[int], list[Any]]:
+        """The children, and one field of each."""
+        if isinstance(self.nodes, list):
+            return (children := list(self.children(parent))), [getattr(self.nodes[n], name) for n in children]
+        children, siblings, child = [], self.nodes["sibling"], record(self.nodes, parent).child
+        while child != NONE:
+            children.append(child)
+            child = siblings.item(child)
+        return children, self.nodes[name][children].tolist()
+
     def reserve(self, count: int) -> None:
         if count > len(self.nodes):
-            self.nodes = more_records(self.nodes, count, NODE)
+            self.nodes = more_records(self.nodes, count, self.layout)
         if self.counts[DEEPEST] + 2 >= len(self.path):
             self.path, self.states = extended(self.path, 2 * len(self.path)), extended(self.states, 2 * len(self.path))
 
 
 def transplant(old: Tree, top: int, new: Tree) -> None:
     """Copy the subtree under `top` into an empty tree, level by level. Children stay in their order."""
-    _copy(old.nodes[top], new.nodes[ROOT], NONE)
+    _copy(new, old.nodes[top], new.nodes[ROOT], NONE)
     used, parent = 1, ROOT
     while parent < used:
         child = int(new.nodes[parent].child)
@@ -216,13 +235,14 @@ def transplant(old: Tree, top: int, new: Tree) -> None:
         while child != NONE:
             source = old.nodes[child]
             child = int(source.sibling)
-            _copy(source, new.nodes[used], used + 1 if child != NONE else NONE)
+            _copy(new, source, new.nodes[used], used + 1 if child != NONE else NONE)
             used += 1
         parent += 1
     new.counts[USED] = used
 
 
-def _copy(source: Any, target: Any, sibling: int) -> None:
+def _copy(tree: Tree, source: Any, target: Any, sibling: int) -> None:
+    tree.copy_more(source, target)
     target.wins, target.prior, target.visits, target.move = source.wins, source.prior, source.visits, source.move
     target.child, target.sibling, target.untried, target.status = source.child, sibling, source.untried, source.status
 
@@ -233,6 +253,6 @@ def _checked(reward: float) -> float:
     return reward
 
 
-def _narrowed(value: float) -> float:
+def narrowed(value: float) -> float:
     """As a compiled node would keep it, so that both engines choose alike."""
     return float(np.float32(value))

@@ -18,10 +18,10 @@ from tuiyan.learn.explain import bayes as products
 from tuiyan.learn.explain import neighbours as votes
 from tuiyan.learn.explain.report import how_read
 from tuiyan.learn.neighbours import Metric
-from tuiyan.lessons.common import SEED
+from tuiyan.lessons.common import BRUSH, SEED, Brush
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
-from tuiyan.lessons.learn.points import BRUSH, Brush, Points, editor
+from tuiyan.lessons.learn.points import Points, editor
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 from tuiyan.working import Table, Working
 from tuiyan.working.figures import percent

@@ -16,10 +16,10 @@ from tuiyan.learn.explain import frame as frame_story
 from tuiyan.learn.explain import linear, plane
 from tuiyan.learn.explain.line import LineStory
 from tuiyan.learn.explain.report import how_read
-from tuiyan.lessons.common import SEED
+from tuiyan.lessons.common import BRUSH, SEED, Brush
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
-from tuiyan.lessons.learn.points import BRUSH, DEGREE, ERASE, POINTS, Brush, Points, editor
+from tuiyan.lessons.learn.points import DEGREE, ERASE, POINTS, Points, editor
 from tuiyan.lessons.learn.trees import training_data
 from tuiyan.lessons.lesson import Lesson, Report
 

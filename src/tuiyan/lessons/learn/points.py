@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Unpack
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
@@ -13,14 +13,12 @@ from tuiyan.files.source import PathOrSource, Source
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.explain import plane as picture
 from tuiyan.learn.tables import Dataset, Task, as_frame
+from tuiyan.lessons.common import BRUSH, Brush
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 from tuiyan.working.figures import some
 
-Brush = Literal["1", "2", "3", "erase"]
-BRUSHES = {"1": say("First class"), "2": say("Second class"), "3": say("Third class"), "erase": say("Erase")}
-BRUSH = About(say("A click places"), say("For the lab."), titles=BRUSHES)
 ERASE = About(say("A click erases"), say("For the lab."))
 DEGREE = About(
     say("Degree"), say("For linear models: add the powers and products of the columns."), per_side=True, lab_most=30

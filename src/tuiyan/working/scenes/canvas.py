@@ -9,7 +9,7 @@ from tuiyan.working.timeline import Item
 
 
 class Canvas(Scene):
-    def __init__(self, title: Text, width: float, height: float, legend: Sequence[tuple[str, Text]] = ()) -> None:
+    def __init__(self, title: Text, width: float, height: float, legend: Sequence[tuple[str, Any]] = ()) -> None:
         super().__init__(title, legend)
         self.width, self.height = width, height
         self._placed: list[tuple[int, Kind, Sequence[float], Item]] = []

@@ -169,3 +169,9 @@ def _widened(low: float, high: float) -> Range:
 def _step(low: float, high: float) -> float:
     unit = 10.0 ** math.floor(math.log10((high - low) / 6))
     return next(n * unit for n in (1, 2, 2.5, 5, 10, 20) if (high - low) / (n * unit) <= 6 and (n != 2.5 or unit != 1))
+
+
+def framing(title: Text, names: tuple[Any, Any], points: np.ndarray, room: Any = 0, legend: Any = ()) -> Chart:
+    """A chart that holds all the points, with `room` to spare on each side."""
+    low, high = points.min(axis=0) - room, points.max(axis=0) + room
+    return Chart(title, names, around(low[0], high[0]), around(low[1], high[1]), legend)

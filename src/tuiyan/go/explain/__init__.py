@@ -1,0 +1,1 @@
+"""From positions, searches and records to their working."""

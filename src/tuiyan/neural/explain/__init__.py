@@ -1,0 +1,1 @@
+"""From networks and their training to the working."""
