@@ -211,7 +211,7 @@ def test_review_finds_the_blunder_and_keeps_what_the_file_had(command, write, tm
     [mistake] = json.loads(output)["mistakes"]
     assert (status, mistake["number"], mistake["better"][0]) == (0, 1, 1)
     played, old, better = sgf.Sgf_game.from_bytes((tmp_path / "out.sgf").read_bytes()).get_root()
-    assert played.get("C").startswith("我的想法\n\nBlack's win rate")
+    assert played.get("C").startswith("我的想法\n\ntuiyan: Black's win rate")
     assert (old.get_move(), better.get_move()) == (("b", (6, 0)), ("b", (6, 1)))
     assert "overwritten" in command("go", "review", path, "--save", path)[2]
 
@@ -228,3 +228,27 @@ def test_playing_in_a_terminal(command, monkeypatch, tmp_path):
     record = go.read_record(tmp_path / "game.sgf")
     assert (len(record.final.turns), record.final.stones[3, 1], record.winner) == (2, go.BLACK, go.WHITE)
     assert np.count_nonzero(record.final.stones) == 2
+
+
+def test_a_seki_with_an_eye_each(write):
+    record = go.read_record(
+        write("(;SZ[9]KM[15.5]AB[ba][ab][bb][cb][ga][gb][dc:gc][dd:di]AW[da][fa][db:fb][ac:cc][cd:ci])")
+    )
+    count = go.settle(record.game, record.final)
+    assert (count.result, count.dead, len(count.seki)) == ("B+10.5", (), 9)  # As GNU Go counts it.
+
+
+def test_a_gap_in_a_border_does_not_forfeit_the_territory():
+    count = go.settle(go.Go(7, 0), drawn(".X.XO.O XXXXOOO .X.XO.O XX.XOOO ...XO.. X...O.O .X.XOOO"))
+    assert (count.black >= 26, count.is_closed, count.is_finished) == (True, False, False)
+
+
+def test_a_saved_game_is_never_overwritten_but_can_be_gone_on_with(command, monkeypatch, tmp_path):
+    path, quick = tmp_path / "game.sgf", ("--simulations", 5, "--json")
+    assert command("go", "play", "--size", 5, "--moves", "C3 B2 D4 B3", "--save", path, *quick)[0] == 0
+    before = path.read_bytes()
+    for task in (["play", "--size", 5], ["match"], ["review"]):
+        assert "already there" in command("go", *task, "--save", path, *quick)[2]
+    assert path.read_bytes() == before
+    assert command("go", "play", "--from", path, "--moves", "C2", "--save", path, *quick)[0] == 0
+    assert len(go.read_record(path).final.turns) == 6

@@ -87,14 +87,38 @@ def test_names_are_legible_however_the_file_was_saved(encoding, declared, names)
 
 
 @pytest.mark.parametrize(
-    ("text", "komi"), [("375", 7.5), ("3.75", 7.5), ("650", 6.5), ("6,5", 6.5), ("6目半", 6.5), ("", 0)]
+    ("text", "komi"),
+    [
+        ("375", 7.5),
+        ("3.75", 7.5),
+        ("650", 6.5),
+        ("6,5", 6.5),
+        ("6目半", 6.5),
+        ("黑贴3又3/4子", 7.5),
+        ("2.5子", 5),
+        ("-650", -6.5),
+        ("．５", 0.5),
+        ("", 0),
+    ],
 )
 def test_komi_as_servers_write_it(text, komi):
     assert read(f"(;KM[{text}])").game.komi == komi
 
 
 @pytest.mark.parametrize(
-    ("text", "winner"), [("W+0.5", 2), ("b+r", 1), ("黑中盘胜", 1), ("白胜3目", 2), ("Both lose", None), ("0", None)]
+    ("text", "winner"),
+    [
+        ("W+0.5", 2),
+        ("b+r", 1),
+        ("Black resigns", 2),
+        ("White wins by 2", 2),
+        ("黑棋认输", 2),
+        ("B played badly", None),
+        ("黑中盘胜", 1),
+        ("白胜3目", 2),
+        ("Both lose", None),
+        ("0", None),
+    ],
 )
 def test_winners(text, winner):
     assert read(f"(;RE[{text}])").winner == winner
@@ -107,6 +131,7 @@ def test_winners(text, winner):
         ("(;B[aa];W[b", "cut short"),
         ("(;SZ[21])", "from 5 to 19"),
         ("(;SZ[9:13])", "square"),
+        ("(;sz[9];b[cc])", "capitals"),
         ("(;GM[2])", "not a game of Go"),
         ("(;KM[lots])", "komi"),
         ("(;SZ[9]AB[zz])", "AB has a point"),
@@ -201,3 +226,9 @@ def test_next_moves_are_turned_to_fit_and_alike_ones_are_joined(tmp_path):
     assert [game.name(None, move) for move in index.lookup(game.start()).moves] == ["G6"]
     (tmp_path / "b.sgf").write_text("(;SZ[9];B[cd])")
     assert go.Index.of(tmp_path).lookup(game.after("C6")).total == (1, 2, 3)
+
+
+def test_a_game_that_is_cut_off_does_not_cost_the_others():
+    skipped = []
+    assert len(list(go.read_records(Source.from_text("(;B[aa])(;B[bb])(;B[cc];W[d"), skipped))) == 2
+    assert ["Game 3" in str(error) for error in skipped] == [True]

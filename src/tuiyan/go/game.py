@@ -44,6 +44,9 @@ class Go(BoardGame):
     def compensation(self) -> float:
         return self.komi + self.handicap * (self.handicap > 1)
 
+    def with_komi(self, komi: float) -> "Go":
+        return Go(self.size, komi, self.handicap, superko=self.superko, suicide=self.suicide)
+
     def start(self) -> Position:
         stones = handicap_stones(self.size, self.handicap) if self.handicap > 1 else ()
         return Position(self.size, stones, (), (), WHITE if stones else BLACK, self.superko, self.suicide)

@@ -116,7 +116,7 @@ class Session:
     def do_komi(self, komi: str) -> None:
         if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", komi):
             raise RefusalError("syntax error")
-        self._use(Go(self.game.size, float(komi), self.game.handicap))
+        self._use(self.game.with_komi(float(komi)))
 
     def _give_handicap(self, stones: tuple[int, ...]) -> None:
         if self.position.stones.any():

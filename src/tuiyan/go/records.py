@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -48,11 +49,14 @@ class Record:
 
     @property
     def winner(self) -> int | None:
-        result = self.details.get("RE", "").strip().upper()
-        if found := re.match(r"(B|W)(LACK|HITE)?\b", result):
-            return SIDES[found[1]]
-        found = re.search(r"([黑黒白])[^黑黒白负負]*[胜勝]", result)
-        return found and (WHITE if found[1] == "白" else BLACK)
+        result = unicodedata.normalize("NFKC", self.details.get("RE", "")).strip().upper()
+        named = re.match(r"(B|W)(?:LACK|HITE)?\b(.*)", result) or re.search(r"([黑黒白])([^黑黒白]*)$", result)
+        if not named:
+            return None
+        colour = BLACK if named[1] in "B黑黒" else WHITE
+        if re.search(r"^$|^\s*\+|\bW[IO]NS?\b|[胜勝赢贏]", named[2]):
+            return colour
+        return other(colour) if re.search(r"RESIGN|LOS[ET]|FORFEIT|[负負输輸]", named[2]) else None
 
     def whole_tree(self) -> Any:
         """A copy that may be added to, in which each node is a tree of its own."""
@@ -63,12 +67,12 @@ class Record:
             for node in tree.sequence:
                 above = add_node(above, dict(node))
             waiting += [(child, above) for child in reversed(tree.children)]
-        root.children[0].sequence[0] |= {"FF": [b"4"], "GM": [b"1"], "CA": [b"UTF-8"]}
+        root.children[0].sequence[0] |= {"FF": [b"4"], "GM": [b"1"], "CA": [b"UTF-8"], "KM": [b"%g" % self.game.komi]}
         return root.children[0]
 
     def _new_tree(self) -> Any:
         game, final = self.game, self.final
-        texts = {"SZ": game.size, "KM": f"{game.komi:g}", "RU": "NZ" if game.suicide else "Chinese", **self.details}
+        texts = {"SZ": game.size, "RU": "NZ" if game.suicide else "Chinese", **self.details}
         texts |= {"HA": game.handicap} if game.handicap else {}
         root = {key: [escaped(str(text))] for key, text in texts.items()}
         for key, stones in (("AB", final.black), ("AW", final.white)):
@@ -116,9 +120,9 @@ def serialised(tree: Any) -> bytes:
 
 
 def read_record(path: PathOrSource, number: int = 1) -> Record:
-    """One game of a file, folder or archive: by default, the first."""
+    """One game of a file or archive: by default, the first."""
     count = 0
-    for count, record in enumerate(read_records(path), 1):
+    for count, record in enumerate(read_records(Source.open(path)), 1):
         if count == number:
             return record
     raise InputError(say("There is no game {number}: the last is {count}.", number=number, count=count), "number")
@@ -161,8 +165,13 @@ def _text(source: Source) -> tuple[str, Text | None]:
         return source.data.decode("utf-8-sig"), None
     found = re.search(rb"(?<![A-Z])CA\s*\[\s*([\w-]{1,30})\s*\]", source.data)
     declared = "utf-8" if b"AP[foxwq]" in source.data else found and found[1].decode()
-    if not declared or (found and re.fullmatch("(?i)utf-?8", declared)):
-        return Source("", source.data).text, None
+    if not declared or (
+        found and re.fullmatch("(?i)utf-?8|iso-8859-1", declared)
+    ):  # These two are often mere defaults.
+        guessed = say(
+            "The file does not say how it is encoded. If its names are garbled, add a CA such as CA[Shift_JIS]."
+        )
+        return Source("", source.data).text, guessed
     try:
         name = codecs.lookup(declared).name
         text = source.data.decode(WIDER.get(name, name), "replace")
@@ -173,18 +182,32 @@ def _text(source: Source) -> tuple[str, Text | None]:
 
 
 def _parse(source: Source) -> tuple[list[Any], Text | None]:
-    """Decoded first: in GBK, Big5 and Shift-JIS, half of a character may look like a bracket."""
+    """Trees, with an error for each that is damaged.
+
+    Decoded first: in GBK, Big5 and Shift-JIS, half of a character may look like a bracket."""
     text, remark = _text(source)
     if not re.search(r"\(\s*;", text):
         raise InputError(say('This is not standard SGF: no game begins with "(;".'))
-    try:
-        return sgf_grammar.parse_sgf_collection(text.encode()), remark
-    except ValueError as error:
-        raise InputError(say("The SGF is damaged or cut short ({cause}).", cause=str(error))) from None
+    data = text.encode()
+    with contextlib.suppress(ValueError):
+        return sgf_grammar.parse_sgf_collection(data), remark
+    trees, start = [], 0
+    while end := sgf_grammar.tokenise(data, start)[1]:  # One damaged game must not cost the others.
+        try:
+            trees.append(sgf_grammar.parse_sgf_game(data[start:end]))
+        except ValueError as error:
+            message = say("Game {number} is damaged or cut short ({cause}).", number=len(trees) + 1, cause=str(error))
+            trees.append(InputError(message))
+        start = end
+    return trees, remark
 
 
 def _record(tree: Any, name: str, remark: Text | None) -> Record:
+    if isinstance(tree, InputError):
+        raise tree
     nodes = list(sgf_grammar.main_sequence_iter(tree))
+    if any(node.keys() == {""} for node in nodes):
+        raise InputError(say("SGF's properties must be written in capitals, as in B[dd]."))
     first = next((place for place, node in enumerate(nodes) if "B" in node or "W" in node), len(nodes))
     root = {key: values for node in reversed(nodes[: first + 1]) for key, values in node.items()}
 
@@ -217,12 +240,13 @@ def _size(text: str) -> int:
 
 def _komi(text: str) -> float:
     """Chinese servers give it in stones, each worth two points, and Fox in hundredths: 3.75 and 375 mean 7.5."""
-    found = re.match(r"[-+]?[0-9]{1,3}([.,][0-9]{1,9})?(?![0-9])", text)
-    if not found:
+    plain = unicodedata.normalize("NFKC", text[:100]).replace(",", ".")
+    found = re.search(r"([-+]?(?:\d{1,3}(?:\.\d*)?|\.\d+))(?!\d)(?:[又 ]+(\d)[/⁄]([1-9]))?", plain, re.ASCII)
+    if not found or re.search(r"[0-9]", plain[: found.start()] + plain[found.end() :]):
         raise InputError(say("The komi, {komi}, is not a number.", komi=quoted(text)))
-    komi = float(found[0].replace(",", ".")) + 0.5 * ("半" in text)
-    komi = komi / 100 if komi >= 150 and komi % 25 == 0 else komi
-    return 2 * komi if komi % 0.5 == 0.25 else komi
+    komi = float(found[1]) + 0.5 * ("半" in plain) + (int(found[2]) / int(found[3]) if found[2] else 0)
+    komi = komi / 100 if abs(komi) >= 150 and komi % 25 == 0 else komi
+    return 2 * komi if komi % 0.5 == 0.25 or "子" in plain else komi
 
 
 def _set_up(nodes: list[Node], size: int) -> tuple[tuple[int, ...], ...]:

@@ -18,6 +18,7 @@ from tuiyan.go.records import Record, add_node, escaped, node_of, serialised
 SIMULATIONS, MISTAKES = 2000, 5
 SECOND_LOOK = 5  # Suspects get so many times the simulations, since noise makes many moves look bad.
 LEAST_LOSS = 0.05
+SIGNATURE = "tuiyan: "  # So that a later review can replace this one's comments.
 
 
 class Mistake(NamedTuple):
@@ -105,8 +106,10 @@ def commented(record: Record, found: Review, language: Language = "en") -> bytes
             rate = say("Black's win rate: {rate:.0%}.", rate=found.win_rates[number])
             old = [sgf_grammar.text_value(text).decode() for text in node.get("C", ())]
             new = translate(sentences(rate, mistake and comment_on(mistake, size)), language)
-            node["C"] = [escaped("\n\n".join([*old, new]))]
-            if mistake and tree is not root:
+            kept = [part for text in old for part in text.split("\n\n") if not part.startswith(SIGNATURE)]
+            node["C"] = [escaped("\n\n".join([*kept, SIGNATURE + new]))]
+            firsts = [child.sequence[0] for child in above.children]
+            if mistake and tree is not root and node_of((mistake.colour, mistake.better[0]), size) not in firsts:
                 branch, colour = above, mistake.colour
                 for move in mistake.better:
                     branch, colour = add_node(branch, node_of((colour, move), size)), other(colour)

@@ -17,7 +17,7 @@ from tuiyan.go.position import Position
 
 PLAYOUTS = 1000
 # A chain's hold is how much more often it ends up its own side's than the other's. Playouts flatter invaders.
-ALIVE, SURE = 0.1, 0.7
+ALIVE, LIKELY, SURE = 0.1, 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Count:
     seki: tuple[int, ...]  # Living stones that share a liberty that neither side can fill.
     owners: np.ndarray  # Rows of EMPTY, BLACK and WHITE.
     is_clear: bool  # The playouts agree on the fate of every chain.
+    is_closed: bool  # No territory has a gap in its border, and had to be judged by the playouts.
     is_finished: bool  # And no point is left to gain.
 
     @property
@@ -60,21 +61,25 @@ def count_with(game: Go, position: Position, ownership: np.ndarray) -> Count:
     is_dead = (stones != EMPTY) & (hold < ALIVE)
     living = (tuple(np.flatnonzero((stones == colour) & ~is_dead).tolist()) for colour in (BLACK, WHITE))
     board = with_memoryviews(Position(game.size, next(living), next(living)).set_up(0))
-    lead = board.area_lead() - game.compensation
+    board.area_lead()
     owners = (board.grid(board.owners) % EDGE).astype(np.int8)
     is_clear = bool((abs(hold[stones != EMPTY]) > SURE).all())
     shared = [move for move in np.flatnonzero(owners == EMPTY) if _is_untouchable(board, board.point_of[move])]
     in_seki = {board.chains[near] for move in shared for near in board.neighbours(board.point_of[move])} - {0}
     is_settled = (ownership * sign[owners] > SURE).ravel()
     is_settled[shared] = True
+    is_open = (owners == EMPTY) & (abs(ownership) > LIKELY)
+    owners[is_open] = np.where(ownership > 0, BLACK, WHITE)[is_open]
+    black, white = (int((owners == colour).sum()) for colour in (BLACK, WHITE))
     return Count(
-        int((owners == BLACK).sum()),
-        int((owners == WHITE).sum()),
-        lead,
+        black,
+        white,
+        black - white - game.compensation,
         tuple(np.flatnonzero(is_dead).tolist()),
         tuple(move for move in range(game.pass_move) if board.chains[board.point_of[move]] in in_seki),
         owners,
         is_clear,
+        not is_open.any(),
         is_clear and bool(is_settled.all()),
     )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiyan.core.columns import record
-from tuiyan.core.errors import whole_number
+from tuiyan.core.errors import in_range, whole_number
 from tuiyan.core.language import Text
 from tuiyan.core.limits import MEMORY_LIMIT, TIME_LIMIT
 from tuiyan.core.native import Engine as Way
@@ -82,7 +82,7 @@ class Engine:
         weights: Weights | None = None,
         engine: Way = "auto",
     ) -> None:
-        self.game, self.memory_limit = game, memory_limit
+        self.game, self.memory_limit = game, in_range("memory_limit", memory_limit, 1)
         self.simulations = whole_number("simulations", simulations, 1)
         informed = InformedGo(game, weights or Weights.bundled())
         self.search = MCTS(informed, rule=RAVE(), proofs=False, threads=threads, seed=seed, engine=engine)
@@ -122,7 +122,7 @@ class Engine:
         def may_end(count: Count) -> bool:
             is_winning = count.lead * (1 if position.mover == BLACK else -1) > 0
             return (count.is_finished and (is_winning or best.mean < 0.3)) or (
-                position.passes > 0 and count.is_clear and is_winning
+                position.passes > 0 and count.is_clear and count.is_closed and is_winning
             )
 
         # The search's own picture takes its best move as played, so the count must bear it out.

@@ -116,7 +116,9 @@ class InformedWalk(Walk):
     def is_playable(self, point: int, colour: int) -> bool:
         """Stones are thrown away only in shapes that kill. That also leaves a seki as it is."""
         board = self.board
-        return self.is_open(point, colour) and (not _is_self_atari(board, point, colour) or _is_nakade(board, point))
+        return self.is_open(point, colour) and (
+            not _is_self_atari(board, point, colour) or _is_nakade(board, point, self.eyes)
+        )
 
 
 def _is_self_atari(board: Board, point: int, colour: int) -> bool:
@@ -129,16 +131,17 @@ def _is_self_atari(board: Board, point: int, colour: int) -> bool:
     return not (is_safe | (empties > 1)) and board.liberties_after(point, colour) < 2
 
 
-def _is_nakade(board: Board, point: int) -> bool:
+def _is_nakade(board: Board, point: int, eyes: Any) -> bool:
     """Whether the mover's chain through `point` would leave room for just one eye, once captured. Such shapes are
     the compact ones: their links, plus the most links of any one stone, come to at least twice their size less 2.
+    A chain with an eye of its own is no sacrifice.
     """
     colour, size = board.counts[MOVER], 1
     ends = most = _links(board, point, colour, PASS)
     for near in board.neighbours(point):
         if board.stones[near] == colour and board.is_first_beside(point, near):
             size += board.size_at(near)
-            if size > LARGEST_NAKADE:
+            if size > LARGEST_NAKADE or eyes[board.patterns[board.liberty(near, point)]] == colour:
                 return False
             for stone in board.stones_of(near):
                 links = _links(board, stone, colour, point)

@@ -1,11 +1,12 @@
 """Fields that the Go lessons share, and the games that they use when given none."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from tuiyan import go
+from tuiyan.core.errors import InputError, one_of
 from tuiyan.core.language import say
 from tuiyan.core.storage import check_destination
 from tuiyan.files.source import PathOrSource, Source
@@ -36,6 +37,13 @@ KOMI = About(say("Komi"), say("The default is 7.5, or 0.5 with a handicap."), ad
 HANDICAP = About(say("Handicap"), advanced=True)
 MOVES = About(say("Moves so far"), say("Points such as D4, with no letter I, or pass."))
 SIMULATIONS = About(say("Simulations a move"), lab_most=200_000)
+START = About(
+    say("Start from this game"),
+    say("An SGF file. The moves are played after its last."),
+    flag="from",
+    advanced=True,
+    resets=("moves", "size"),
+)
 SAVE = About(say("Write the SGF to this file"), command_only=True)
 WEIGHTS = About(say("Pattern weights"), say("A file from go learn."), advanced=True, suffixes=(".safetensors",))
 
@@ -51,10 +59,23 @@ def for_engine(options: Any) -> dict[str, Any]:
     return dict(options) | ({"weights": go.Weights.load(options["weights"])} if options.get("weights") else {})
 
 
-def check_saving(path: str | None, inputs: Iterable[Source] = ()) -> None:
+def check_saving(path: str | None, may_replace: Callable[[Path], bool] = lambda path: False) -> None:
+    """A game record cannot be made again, so one that is there is left alone."""
     if path is not None:
-        check_destination(Path(path), SUFFIXES, [each.name for each in inputs], "--save")
+        if Path(path).is_file() and Path(path).stat().st_size and not may_replace(Path(path)):
+            raise InputError(
+                say("{file} is already there, and would be overwritten. Choose another name.", file=path), "save"
+            )
+        check_destination(Path(path), SUFFIXES, [], "--save")
 
 
-def spelled(position: go.Position) -> str:
-    return " ".join(go.Go(position.size).name(position, move) for _, move in position.turns)
+def starting_from(path: PathOrSource, size: int | None) -> go.Record:
+    record = go.read_record(path)
+    if record.fault:
+        raise InputError(record.fault, "start")
+    one_of("size", size or record.game.size, [record.game.size])
+    return record
+
+
+def spelled(position: go.Position, after: int = 0) -> str:
+    return " ".join(go.Go(position.size).name(position, move) for _, move in position.turns[after:])

@@ -24,33 +24,25 @@ from tuiyan.lessons.go.options import (
     RECORD,
     SAVE,
     SIMULATIONS,
+    START,
     EngineOptions,
     check_saving,
     for_engine,
     spelled,
+    starting_from,
 )
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 from tuiyan.working import Working
 
 AFTER = About(say("After move"), say("By default, a third of the way through."))
 INDEXED_SIZE = About(say("Board size"), say("By default, the commonest among the games."), advanced=True)
-START = About(
-    say("Start from this game"), say("An SGF file. The moves are played after its last."), flag="from", advanced=True
-)
 OWN_KOMI = dataclasses.replace(KOMI, help=say("In place of the record's."))
 TIME = About(say("Time limit (s)"), advanced=True, lab_most=600)
 
 
 def _opened(file: PathOrSource | None, number: int, komi: float | None = None) -> go.Record:
     record = go.read_record(file or EXAMPLES, number)
-    game = record.game
-    return (
-        record
-        if komi is None
-        else dataclasses.replace(
-            record, game=go.Go(game.size, komi, game.handicap, superko=game.superko, suicide=game.suicide)
-        )
-    )
+    return record if komi is None else dataclasses.replace(record, game=record.game.with_komi(komi))
 
 
 def why(
@@ -95,7 +87,7 @@ def lookup(
 
 
 def _collection(games: Any, size: int | None, handicap: int, start: Any) -> tuple[go.Index, go.Go, go.Position]:
-    opened, index = start and go.read_record(start), go.Index.of(games or EXAMPLES)
+    opened, index = start and starting_from(start, size), go.Index.of(games or EXAMPLES)
     game = (
         opened.game
         if opened
@@ -109,7 +101,7 @@ def _follow(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
         values.get("games"), values.get("size"), values.get("handicap", 0), values.get("start")
     )
     position = game.after(edit.target(0)[1], game.after(values.get("moves", ""), first))
-    return {"moves": " ".join(spelled(position).split()[len(first.turns) :])}
+    return {"moves": spelled(position, len(first.turns))}
 
 
 def score(
@@ -127,6 +119,10 @@ def score(
     goban = working.add_scene(Goban(opened.game.size))
     replayed(working, goban, opened.final, record)
     add_count(working, goban, opened.game, opened.final, count)
+    if opened.winner and (opened.winner == go.BLACK) != (count.lead > 0):
+        working.answer.append(
+            say("The record names another winner. It may have been counted by Japanese rules, or not played out.")
+        )
     if count.is_clear and not count.is_finished:
         working.answer.append(say("Some points are still open, or belong to neither side."))
     return Report(_facts(opened) | vars(count) | {"result": count.result}, working, shows_scene=True)
@@ -150,7 +146,7 @@ def review(
     **options: Unpack[EngineOptions],
 ) -> Report:
     source = Source.open(file or EXAMPLES)
-    check_saving(save, [source])
+    check_saving(save)
     opened = _opened(source, number, komi)
     found = go.review(opened, simulations, mistakes, time_limit, **for_engine(options))
     text = commented(opened, found, language)
