@@ -162,9 +162,7 @@ def fashion():
 
 
 def gan():
-    """the share of the conditional preset's digits that the bundled LeNet reads as asked; and the ring, for five
-    seeds
-    """
+    """the share of the conditional preset's digits that the bundled LeNet reads as asked; and the ring"""
     print("modes covered:", [lessons.ring(seed=seed).result["covered"] for seed in range(5)])
     found = neural.train_gan(images(), conditional=True, record=True)
     read = neural.load("digits").chances(neural.Images(found.model.generate(5000))).argmax(axis=1)

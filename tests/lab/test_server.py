@@ -103,7 +103,11 @@ TARGETS = st.builds(
 )
 
 
-@given(st.sampled_from(LESSONS), st.lists(TARGETS, min_size=1, max_size=3), st.sampled_from(["", "3", "-1", "x"]))
+@given(
+    st.sampled_from([each for each in LESSONS if each.edit]),
+    st.lists(TARGETS, min_size=1, max_size=3),
+    st.sampled_from(["", "3", "-1", "x"]),
+)
 def test_any_edit_gives_a_working_or_a_message(lesson, targets, value):
     request = {"lesson": f"{lesson.chapter}/{lesson.name}", "edit": {"targets": targets, "value": value}}
     *_, last = Run.read(json.dumps(request).encode()).messages(Uploads())

@@ -284,3 +284,9 @@ def test_depth():
 def test_a_weight_that_is_clicked_is_the_one_that_changes():
     edited = lessons.BACKPROP.edit({}, Edit(["weight 1 1 0"], value="2"), "en")
     assert edited == {"weights": "0.2 -0.4; 2 0.1 | 0.6 -0.3"}
+
+
+def test_the_picture_keeps_the_old_weights_until_they_are_updated():
+    working = lessons.backprop().working
+    label = working.scenes[0].parts[2, 0, 0][1].text
+    assert (label.at(0), label.at()) == (0.6, 0.6297)

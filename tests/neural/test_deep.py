@@ -299,15 +299,16 @@ def test_a_classifier_reads_the_conditional_gans_digits(command, tmp_path):
 
 def test_cycles_change_the_style_and_keep_the_content():
     styles = examples.two_styles()
-    found = neural.train_cycle_gan(styles, width=8, epochs=4, learning_rate=0.005)
+    found = neural.train_cycle_gan(styles, width=8, epochs=6, learning_rate=0.01)
     made = found.model.translate(styles[:100], "ink") / 255
     assert abs(made.mean(axis=(0, 2, 3)) - styles.pixels[400:].mean(axis=(0, 2, 3)) / 255).max() < 0.15
     assert abs(np.corrcoef(made[:, 0].ravel(), styles.pixels[:100, 0].ravel())[0, 1]) > 0.8
 
 
-def test_without_pytorch_the_base_lessons_run_and_the_others_name_the_extra():
+def test_without_pytorch_the_base_lessons_run_and_the_others_name_the_extra(tmp_path):
+    (tmp_path / "torch.py").write_text("raise ModuleNotFoundError")
     tasks = ("count", "rbm", "train", "degrade", "draw", "ring")
-    code = "import sys; sys.modules['torch'] = None; from tuiyan.cli import main; "
+    code = "from tuiyan.cli import main; "
     code += f"print([main(['neural', task, '--json']) for task in {tasks}])"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path)
     assert (done.stdout.splitlines()[-1], done.stderr.count("tuiyan[deep]")) == ("[0, 0, 2, 2, 2, 2]", 4)

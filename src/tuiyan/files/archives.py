@@ -1,5 +1,6 @@
 """The files in a folder, a zip or a tar archive. Nothing is unpacked to the disk."""
 
+import contextlib
 import hashlib
 import io
 import lzma
@@ -76,11 +77,19 @@ def _zipped(source: Source, suffixes: tuple[str, ...]) -> Iterator[tuple[Source,
         _check(source, len(wanted), max(sizes, default=0), sum(sizes))
         # A name without the flag for UTF-8 is in its maker's code page, which zipfile has read as 437.
         unmarked = [each for each in wanted if not each.flag_bits & 0x800 and not each.filename.isascii()]
-        spelled = Source(source.name, "\n".join(each.filename for each in unmarked).encode("cp437"))
-        names = dict(zip(unmarked, spelled.text.split("\n"), strict=False))
+        spelled = _spelled(Source(source.name, "\n".join(each.filename for each in unmarked).encode("cp437")))
+        names = dict(zip(unmarked, spelled.split("\n"), strict=False))
         for number, each in enumerate(wanted, 1):
             with archive.open(each) as file:
                 yield Source(names.get(each, each.filename), file.read(each.file_size)), number / len(wanted)
+
+
+def _spelled(names: Source) -> str:
+    """A few short names give the usual guess too little to go on."""
+    for encoding in ("utf-8", "gb2312"):
+        with contextlib.suppress(UnicodeDecodeError):
+            return names.data.decode(encoding)
+    return names.text
 
 
 def _tarred(source: Source, suffixes: tuple[str, ...]) -> Iterator[tuple[Source, float]]:

@@ -20,6 +20,7 @@ class Walk(Game):
     traits = Traits(can_repeat=False)
 
     def __init__(self, root: Position, compensation: float) -> None:
+        self.position = root
         self.area, self.compensation, self.eyes = root.size**2, compensation, eye_owners()
         self.board = root.board.copy((DEEPEST + LONGEST) * self.area)
         self.root, self.root_ply = self.board.memory.copy(), len(root.turns)

@@ -1,10 +1,12 @@
 """What the page needs in order to show the course and build its forms."""
 
 import functools
+from pathlib import Path
 from typing import Any
 
 from tuiyan import lessons
 from tuiyan.core.language import Language, say, translate
+from tuiyan.core.storage import load_cached, save_cached
 from tuiyan.lab.settings import as_settings, read_settings
 from tuiyan.lab.uploads import MOST_EDITABLE_BYTES, MOST_UPLOAD_BYTES, Uploads
 from tuiyan.lessons.fields import Field
@@ -66,10 +68,21 @@ def course(language: Language) -> dict[str, Any]:
 
 @functools.cache
 def picture(chapter: str, name: str, language: Language) -> str:
-    """The first scene of the lesson's example, solved."""
-    lesson = lessons.find(chapter, name)
+    """The first scene of the lesson's example, solved. It is kept on disk, since some examples train a network."""
+    lesson, file = lessons.find(chapter, name), f"{chapter}-{name}-{language}.svg"
+    if (stored := bytes(load_cached(file) or b"")).startswith(_edition()):
+        return stored.removeprefix(_edition()).decode()
     values = read_settings(lesson, as_settings(lesson, lesson.example(language)), Uploads())
-    return svg(lesson.run(**values, record=True, language=language).working.scenes[0].draw(language), language)
+    drawn = svg(lesson.run(**values, record=True, language=language).working.scenes[0].draw(language), language)
+    save_cached(file, _edition() + drawn.encode())
+    return drawn
+
+
+@functools.cache
+def _edition() -> bytes:
+    """It changes whenever the product does."""
+    files = (path for path in Path(__file__).parents[1].rglob("*.*") if path.suffix != ".pyc")
+    return b"%d\n" % max(path.stat().st_mtime_ns for path in files)
 
 
 def _lesson(lesson: Lesson, language: Language) -> dict[str, Any]:

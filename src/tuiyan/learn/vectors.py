@@ -146,6 +146,8 @@ def _check_size(rows: int, columns: int, is_expanded: bool) -> None:
 
 def _means(data: Data, by_blas: bool) -> np.ndarray:
     X, weights = data.X, data.all_weights
+    if not data.may_have_gaps and X.dtype == np.float32 and data.weights is None and not sparse.issparse(X):
+        return X.mean(axis=0, dtype=float)  # A product with the weights would copy it all into float64.
     if not data.may_have_gaps:
         return np.asarray(weights @ X if by_blas else np.einsum("i,ij->j", weights, X), float) / weights.sum()
     if sparse.issparse(X):

@@ -15,6 +15,7 @@ CHAPTERS = {
     "go": say("Go"),
     "learn": say("Learning from tables"),
     "neural": say("Neural networks"),
+    "zero": say("AlphaGo and AlphaZero"),
     "rl": say("Decisions"),
 }
 

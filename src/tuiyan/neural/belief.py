@@ -23,10 +23,8 @@ class DBNClassifier(MLPClassifier):
     learning_rate: Literal["constant", "linear"] = "linear"
     learning_rate_init: float = 3e-3
     max_iter: int = 20
-    batch_size: int | Literal["auto"] = 64
     rbm_iter: int = 5
     rbm_learning_rate: float = 0.1
-    rbm_batch_size: int = 32
     _learned = ("scaling_",)
     _allows_sparse = False
 
@@ -34,6 +32,10 @@ class DBNClassifier(MLPClassifier):
         one_of("activation", activation_name(self.activation), ["sigmoid"])
         self.scaling_ = unit_range(data.X)
         super()._fit_vectors(Data(in_units(data.X, self.scaling_), data.y, None, False))
+
+    def _usual_batch(self, rows: int) -> int:
+        """Small enough for a few epochs to make many updates."""
+        return min(max(rows // 200, 8), 64)
 
     def _vectors(self, X: Any) -> Any:
         return in_units(super()._vectors(X), self.scaling_)
@@ -45,7 +47,7 @@ class DBNClassifier(MLPClassifier):
             rbm = BernoulliRBM(
                 n_components=len(biases),
                 learning_rate=self.rbm_learning_rate,
-                batch_size=self.rbm_batch_size,
+                batch_size=self._usual_batch(len(X)) // 2,
                 n_iter=self.rbm_iter,
                 persistent=False,
                 random_state=int(random.integers(2**31)),

@@ -95,7 +95,9 @@ class Machine:
 
 
 def drawn(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    return (random.random(chances.shape, np.float32) < chances).astype(np.float32)
+    """Each number from the generator is cut into four of 16 bits, since drawing is much of the work."""
+    dice = random.bit_generator.random_raw(-(-chances.size // 4)).view(np.uint16)[: chances.size]
+    return (dice.reshape(chances.shape) < chances * 65536 - 0.5).astype(np.float32)
 
 
 def _product(rows: np.ndarray, w: np.ndarray, is_transposed: bool) -> np.ndarray:
@@ -119,7 +121,9 @@ def contrastive_divergence(machine: Machine, data: np.ndarray, chain: Any, steps
     hidden = machine.chances(1, [visible])
     shares = np.full(len(visible), rate / len(data), np.float32)
     shares[len(data) :] = -rate / len(dream)
-    sgemm(1, hidden.T * shares, visible.T, 1, machine.weights[0].T, trans_b=True, overwrite_c=True)  # ⟨vh⟩ − ⟨vh⟩
+    sgemm(
+        1, (hidden * shares[:, None]).T, visible.T, 1, machine.weights[0].T, trans_b=True, overwrite_c=True
+    )  # ⟨vh⟩ − ⟨vh⟩
     machine.biases[0] += np.einsum("i,ij", shares, visible)
     machine.biases[1] += np.einsum("i,ij", shares, hidden)
     return drawn(hidden[len(data) :], random)
@@ -145,7 +149,8 @@ def centred_step(machine: Machine, data: list[np.ndarray], dreams: list[np.ndarr
 
 def unit_range(X: np.ndarray) -> np.ndarray:
     """An offset and a scale for each column, that bring it within 0 to 1. Those already there are left alone."""
-    low, high = np.minimum(X.min(axis=0), 0), np.maximum(X.max(axis=0), 1)
+    some = X[:1] if X.min() >= 0 and X.max() <= 1 else X
+    low, high = np.minimum(some.min(axis=0), 0), np.maximum(some.max(axis=0), 1)
     return np.array([low, high - low], float)
 
 

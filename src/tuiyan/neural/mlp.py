@@ -82,6 +82,9 @@ class MLP(Unweighted, VectorModel):
     def _loss(self, nets: Tensor, targets: np.ndarray) -> Tensor:
         raise NotImplementedError
 
+    def _usual_batch(self, rows: int) -> int:
+        return 200
+
     def _initialise(self, X: Any, outputs: int, random: np.random.Generator) -> None:
         """Glorot's, as in scikit-learn."""
         sizes = [X.shape[1], *layer_sizes(self.hidden_layer_sizes), outputs]
@@ -108,7 +111,12 @@ class MLP(Unweighted, VectorModel):
             )
             targets, random = self._targets(data.y).astype(np.float32), self._random()
             self._initialise(X, targets.shape[1], random)
-            size = min(len(data), 200 if self.batch_size == "auto" else whole_number("batch_size", self.batch_size, 1))
+            size = min(
+                len(data),
+                self._usual_batch(len(data))
+                if self.batch_size == "auto"
+                else whole_number("batch_size", self.batch_size, 1),
+            )
             with blas_on_one_thread(size * max(each.size for each in self.coefs_) < WORTH_THREADS):
                 self._descend(X, targets, size, random)
 

@@ -2,6 +2,9 @@
 
 import re
 import string
+from typing import Any
+
+import numpy as np
 
 from tuiyan.games.game import Game, Move, State
 
@@ -21,6 +24,19 @@ class BoardGame(Game):
 
     def mover(self, state: State) -> int:
         raise NotImplementedError
+
+    def sides(self, states: Any) -> np.ndarray:
+        """For each state, or row of a compiled one: 1 for the mover's stones on one grid, and the other's on a
+        second.
+        """
+        found = np.zeros((len(states), 2, self.rows, self.columns), np.uint8)
+        for grids, state in zip(
+            found, map(tuple, states.tolist()) if isinstance(states, np.ndarray) else states, strict=True
+        ):
+            mover = self.mover(state)
+            for (row, column), side in self.stones(state).items():
+                grids[side ^ mover, row, column] = 1
+        return found
 
     def cell(self, state: State, move: Move) -> Cell | None:
         """Where a move puts its stone. None for a pass."""

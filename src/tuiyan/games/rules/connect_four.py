@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from tuiyan.core.dice import Dice
 from tuiyan.core.errors import whole_number
 from tuiyan.core.native import native
@@ -176,6 +178,11 @@ class ConnectFour(BoardGame):
         own, stones, mover = position[0], position[1], self.mover(position)
         cells = (bit for bit in range(self.height * self.columns) if stones >> bit & 1)
         return {(self.rows - 1 - bit % self.height, bit // self.height): mover ^ (not own >> bit & 1) for bit in cells}
+
+    def sides(self, states: Any) -> np.ndarray:
+        own, stones = np.array(states, np.int64).T[:2]
+        bits = np.arange(self.columns) * self.height + np.arange(self.rows)[::-1, None]
+        return (np.column_stack([own, own ^ stones])[:, :, None, None] >> bits & 1).astype(np.uint8)
 
     def mover(self, position: Position) -> int:
         return count_bits(position[1]) % 2

@@ -119,6 +119,7 @@ class Grower:
         self.meter.counts[PAUSE_AT] = min(before + self.pacer.slice, self.simulations)
         while not self.is_finished and not self.meter.is_due() and self._make_room():
             self.loop()
+            self.tree.catch_up()
             if self.plan.evaluator and self.evaluator.counts[COUNT]:
                 self._evaluate(self.plan.evaluator)
                 if time.perf_counter() >= deadline:

@@ -84,6 +84,9 @@ class Tree:
         return ROOT, self.root
 
     def best_child(self, parent: int, rule: Any) -> int:
+        return self.highest_child(parent, rule)
+
+    def highest_child(self, parent: int, rule: Any) -> int:
         """Of equals, the oldest."""
         shared = rule.prepare(self.nodes[unsigned(parent)].visits - 1)
         child = best = int(self.nodes[unsigned(parent)].child)
@@ -200,6 +203,9 @@ class Tree:
         """The fields that a subclass adds to a node."""
 
     # From Python.
+
+    def catch_up(self) -> None:
+        """Called each time that the loop pauses, for a subclass's work that cannot be compiled."""
 
     def children(self, parent: int) -> Iterator[int]:
         """Newest first."""

@@ -69,7 +69,10 @@ class InformedGo(Go):
 
 
 class Engine:
-    """It keeps its tree from move to move. Each thread grows a tree of its own, within a share of `memory_limit`."""
+    """It keeps its tree from move to move. Each thread grows a tree of its own, within a share of `memory_limit`.
+
+    `rule` may be a `zero.Guided`, which brings in a network.
+    """
 
     def __init__(
         self,
@@ -80,12 +83,20 @@ class Engine:
         seed: int = 0,
         memory_limit: float = MEMORY_LIMIT,
         weights: Weights | None = None,
+        rule: RAVE | None = None,
         engine: Way = "auto",
     ) -> None:
         self.game, self.memory_limit = game, in_range("memory_limit", memory_limit, 1)
         self.simulations = whole_number("simulations", simulations, 1)
         informed = InformedGo(game, weights or Weights.bundled())
-        self.search = MCTS(informed, rule=RAVE(), proofs=False, threads=threads, seed=seed, engine=engine)
+        self.search = MCTS(
+            informed,
+            rule=rule or RAVE(),
+            proofs=False,
+            threads=threads,
+            seed=seed,
+            engine="compiled" if rule else engine,
+        )
 
     def analyse(self, position: Position, simulations: int | None = None, time_limit: float = TIME_LIMIT) -> Analysis:
         game, simulations = self.game, self.simulations if simulations is None else simulations
@@ -97,7 +108,8 @@ class Engine:
         playouts = sum(int(walk.playouts[0]) for walk in walks)
         ownership = np.sum([walk.board.grid(walk.ownership) for walk in walks], axis=0) / max(playouts, 1)
         tried = [each for each in found.tried if each.visits] or found.tried[:1]
-        best = self._choice(position, found.tried, ownership, playouts)
+        ranked = found.tried if simulations > 1 else sorted(found.tried, key=lambda each: -(each.prior or 0))
+        best = self._choice(position, ranked, ownership, playouts)
         lead = float(ownership.sum()) - game.compensation
         is_late = int(np.count_nonzero(position.stones)) > game.pass_move / 4
         is_lost = best.mean < HOPELESS and tried[0].mean < HOPELESS and playouts >= SURE_PLAYOUTS and is_late
@@ -149,7 +161,7 @@ class Engine:
 
     def warm_up(self) -> None:
         """Compile now, before a clock is running."""
-        engine = Engine(Go(5), 20, engine="compiled")
+        engine = Engine(Go(5), 40, rule=self.search.plan.rule)
         start = engine.game.start()
         settle(engine.game, start)
         engine.analyse(start.after(engine.analyse(start, time_limit=math.inf).move))

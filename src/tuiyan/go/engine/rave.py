@@ -40,6 +40,9 @@ class RaveTree(Tree):
         return rule.blend(shared, node.wins, node.visits, node.later_wins, node.later_visits, float(node.prior))
 
     def add_child(self, game: Any, state: int, parent: int, dice: Dice) -> int:
+        return self.expand(game, state, parent)
+
+    def expand(self, game: Any, state: int, parent: int) -> int:
         """Returns the likeliest. Filling one's own eye is not considered."""
         board, count, total = game.board, 0, 1e-30
         for move in game.moves(state):
@@ -89,7 +92,7 @@ class RAVE:
     There is no term for exploring: RAVE's own noise does that better.
     """
 
-    tree = RaveTree
+    tree: Any = RaveTree
 
     def prepare(self, parent_visits: int) -> float:
         return BIAS * math.sqrt(FADING / (FADING + parent_visits))

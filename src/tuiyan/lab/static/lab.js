@@ -11,15 +11,28 @@ let course = null;
 let page = null;
 let isUsingKeys = false;
 
+/** Two at a time, and only while the page is open: some take seconds, and must not hold up a lesson that is opened. */
+async function fillThumbnails(waiting) {
+  while (waiting.length) {
+    const [id, picture] = waiting.shift();
+    await ask(`picture/${id}`, { language: course.language }).then(({ svg }) => picture.append(parse(svg)), () => {});
+    if (!picture.isConnected) return;
+  }
+}
+
 function homePage() {
+  const waiting = [];
   const card = (lesson) => {
     const picture = make("div", { class: "thumbnail", "aria-hidden": "true" });
-    ask(`picture/${lesson.id}`, { language: course.language }).then(({ svg }) => picture.append(parse(svg)), () => {});
+    waiting.push([lesson.id, picture]);
     const href = spellAddress({ lesson: lesson.id, view: { lang: course.language } });
     return make("a", { class: "card", href }, picture, make("h3", {}, lesson.title), make("p", {}, lesson.summary));
   };
   const chapter = ({ title, lessons }, index) => make("section", {}, make("h2", {}, make("span", {}, `${index + 1}`), title), make("div", { class: "cards" }, lessons.map(card)));
-  return make("main", { class: "home" }, make("h1", {}, course.words.tagline), course.chapters.map(chapter));
+  const home = make("main", { class: "home" }, make("h1", {}, course.words.tagline), course.chapters.map(chapter));
+  fillThumbnails(waiting);
+  fillThumbnails(waiting);
+  return home;
 }
 
 function topBar() {

@@ -1,5 +1,6 @@
 """`tuiyan games play`."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Unpack
 
 from tuiyan import games
@@ -9,7 +10,7 @@ from tuiyan.core.progress import report, speaking_for
 from tuiyan.games.explain.names import Names
 from tuiyan.games.explain.positions import picture_for, side_name
 from tuiyan.games.game import Move, State
-from tuiyan.games.matches import BuiltIn
+from tuiyan.games.matches import BuiltIn, Player
 from tuiyan.games.rules.othello import PASS
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
@@ -44,11 +45,25 @@ def play(
 ) -> Report:
     """The engine moves if it is its turn. The report's `changes` hold the moves with its own added."""
     rules, player = make_game(game, dict(variant)), BuiltIn.named(opponent, "opponent")
-    in_range("opponent", player.seconds, 0, 600), one_of("side", side, list(SIDE.titles))
+    in_range("opponent", player.seconds, 0, 600)
+    hinted = (lambda state: _hints(rules, state, player, seed)) if hints else None
+    return played_on(rules, TITLES[game], moves, side, player, hinted, seed)
+
+
+def played_on(
+    rules: games.Game,
+    title: Text,
+    moves: str,
+    side: Side,
+    player: Player,
+    hints: Callable[[State], list[Hint]] | None,
+    seed: int,
+) -> Report:
+    one_of("side", side, list(SIDE.titles))
     states, played = replay(rules, moves)
 
     def so_far(opinions: list[Hint]) -> Report:
-        return _report(rules, TITLES[game], states, played, side, opinions)
+        return _report(rules, title, states, played, side, opinions)
 
     while not rules.is_over(states[-1]) and (
         (is_forced := _must_pass(rules, states[-1])) or not _is_users_turn(side, played)
@@ -61,7 +76,7 @@ def play(
         return so_far([])
     report(THINKING, None, lambda: so_far([]))
     with speaking_for(THINKING):
-        return so_far(_hints(rules, states[-1], player, seed))
+        return so_far(hints(states[-1]))
 
 
 def _must_pass(game: games.Game, state: State) -> bool:

@@ -49,6 +49,17 @@ WEIGHTS = About(say("Pattern weights"), say("A file from go learn."), advanced=T
 
 
 class EngineOptions(TypedDict, total=False):
+    network: Annotated[
+        PathOrSource, About(say("Network"), say("A file from zero imitate or zero train."), advanced=True)
+    ]
+    mix: Annotated[
+        float,
+        About(
+            say("Share of the network's value"),
+            say("Against the playouts', from 0 to 1. The default is 0.25."),
+            advanced=True,
+        ),
+    ]
     weights: Annotated[PathOrSource, WEIGHTS]
     threads: Annotated[int, THREADS]
     seed: Annotated[int, SEED]
@@ -56,7 +67,15 @@ class EngineOptions(TypedDict, total=False):
 
 
 def for_engine(options: Any) -> dict[str, Any]:
-    return dict(options) | ({"weights": go.Weights.load(options["weights"])} if options.get("weights") else {})
+    given = dict(options)
+    network, mix = given.pop("network", None), [given.pop("mix")] if "mix" in given else []
+    if network:
+        from tuiyan import zero
+
+        given["rule"] = zero.Guided(network, *mix)
+    elif mix:
+        raise InputError(say("mix needs a network."), "mix")
+    return given | ({"weights": go.Weights.load(given["weights"])} if given.get("weights") else {})
 
 
 def check_saving(path: str | None, may_replace: Callable[[Path], bool] = lambda path: False) -> None:

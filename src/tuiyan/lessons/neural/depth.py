@@ -26,7 +26,7 @@ POINTS = About(
     positional=True,
     advanced=True,
 )
-LAYERS = "1 0.5; -0.5 1 | 1 -1; 0 1; 0.5 0.5 | 0.5 1 -1; 1 0 0.5"
+LAYERS = "1 0.5; -0.5 1 | 1 -1; 0 1; 0.5 0.5 | 0.5 1 0.5; 1 0 -0.5"
 
 
 def _points(table: PathOrSource | None, pattern: examples.Pattern) -> Any:

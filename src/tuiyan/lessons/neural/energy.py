@@ -36,11 +36,16 @@ def _dream(kind: Any, images: Any, size: int | None, save: str | None, hidden: t
     check_saving(save, [Source.open(images, may_be_folder=True)] if images else [])
     found = opened(images, size, examples.bars_and_stripes)
     X = _rows(found)
-    usual = {"n_components": hidden[X.shape[1] > SMALL], "n_iter": min(max(600_000 // len(X), 1), 10), "batch_size": 50}
+    usual = {
+        "n_components": hidden[X.shape[1] > SMALL],
+        "n_iter": min(max(600_000 // len(X), 1), 10),
+        "batch_size": 50,
+        "gibbs_steps": 3,
+    }
     if len(X) < 1000:  # An epoch would be a mere handful of updates.
         X, usual = (
             np.tile(X, (1000 // len(X), 1)),
-            usual | {"n_iter": 30, "batch_size": 20, "learning_rate": 0.3 if X.shape[1] <= SMALL else 0.05},
+            usual | {"n_iter": 60, "batch_size": 20},
         )
     model = kind(record=True, **usual | {name: value for name, value in given.items() if value is not None}).fit(X)
     if save:

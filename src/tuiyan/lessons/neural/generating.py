@@ -100,7 +100,7 @@ def gan(
         conditional,
         width=(512 if images else 128) if width is None else width,
     )
-    return trained(run, settings if images else {"epochs": 25, "learning_rate": 0.004, **settings}, save, images)
+    return trained(run, settings if images else {"epochs": 35, "learning_rate": 0.008, **settings}, save, images)
 
 
 def cycle(
@@ -118,7 +118,7 @@ def cycle(
         opened(images, size, examples.two_styles),
         width=(16 if images else 8) if width is None else width,
     )
-    return trained(run, settings if images else {"epochs": 3, "learning_rate": 0.005, **settings}, save, images)
+    return trained(run, settings if images else {"epochs": 6, "learning_rate": 0.01, **settings}, save, images)
 
 
 AUTOENCODER = Lesson(

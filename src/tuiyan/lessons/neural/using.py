@@ -27,6 +27,7 @@ MODEL = About(
     say("Model file"),
     say("By default, the LeNet-5 that comes trained on MNIST."),
     positional=True,
+    may_be_folder=True,
     suffixes=(".safetensors",),
 )
 IMAGES = About(

@@ -148,7 +148,10 @@ def train(
         else 0.01
     )
     batch_size = min(128, 2 ** max(3, round(math.log2(len(taught) / 40))))
-    plan = plan.filled(len(taught), BUDGET / (work * (not is_frozen) + OVERHEAD), 15, batch_size, rate)
+    cost = OVERHEAD + work * (
+        0 if is_frozen else 2 if model.design["network"] == "inception" else 1
+    )  # Its parts are small.
+    plan = plan.filled(len(taught), BUDGET / cost, 15, batch_size, rate)
     history = fit(task, plan)
     scores = {"held_out": task.judge()} | ({"test": model.score(tested)} if tested else {})
     if not record:

@@ -35,7 +35,7 @@ def explain(x: np.ndarray, t: np.ndarray, loss: str, rate: float, found: Pass) -
         ),
         say("Every δ uses the old weights. Figures are shown to four places, but kept in full."),
     ]
-    picture = working.add_scene(Neurons(names, LEGEND))
+    picture = Neurons(working, names, LEGEND)
     picture.let_edit()
     for n, layer in enumerate(layers, 1):
         picture.weights(n, layer.weights, layer.biases)

@@ -73,7 +73,10 @@ def explain(model: Any, history: History, scores: Mapping[str, float], taught: i
             share=percent(history.scores[epoch - 1]),
         )
         working.add_step(sentence)
-    inside, guesses = working.add_scene(Gallery(say("Filters and feature maps"))), model.chances(held).argmax(axis=1)
+    inside, guesses = (
+        working.add_scene(Gallery(say("Filters and feature maps"), has_margin=True)),
+        model.chances(held).argmax(axis=1),
+    )
     groups = views(model, held[:1])
     inside.show(*groups)
     assert held.labels is not None
@@ -114,7 +117,7 @@ def views(model: Any, image: Images) -> list[tuple[Any, Any]]:
 
 def add_verdict(working: Working, model: Any, image: Images, chances: np.ndarray) -> None:
     """How one image goes through the network."""
-    gallery, groups = working.add_scene(Gallery(say("Filters and feature maps"))), views(model, image)
+    gallery, groups = working.add_scene(Gallery(say("Filters and feature maps"), has_margin=True)), views(model, image)
     for count_shown, (heading, _) in enumerate(groups, 1):
         working.add_step(heading)
         gallery.show(*groups[:count_shown])

@@ -175,7 +175,7 @@ def explain_points(chart: Chart, points: np.ndarray, history: History, turns: An
 
 def explain_cycles(model: Any, history: History, scores: Mapping[str, float], frames: Any) -> Working:
     working, (first, second) = Working(say("Style transfer by cycles")), map(clipped, model.classes)
-    gallery = working.add_scene(Gallery(say("Images")))
+    gallery = working.add_scene(Gallery(say("Images"), has_margin=True))
     headings = [
         first,
         f"{first} → {second}",

@@ -19,7 +19,7 @@ def explain(circuit: Circuit, proof: np.ndarray | None) -> Working:
     working, names = Working(say("A Boolean function")), [clipped(name, 8) for name in circuit.variables]
     working.conventions = [say("A neuron gives 1 if its net input is above 0, and otherwise 0.")]
     layers = [names, *[indexed("h", len(circuit.layers[0][0]))] * (proof is not None), ["y"]]
-    picture = working.add_scene(Neurons(layers))
+    picture = Neurons(working, layers)
     chart = working.add_scene(plane(circuit.inputs, circuit.outputs, names, "01")) if len(names) == 2 else None
     if proof is None:
         w, b = circuit.layers[0][0][0], circuit.layers[0][1][0]

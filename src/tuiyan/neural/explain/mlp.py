@@ -97,6 +97,8 @@ def explain_playground(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.
             inputs,
             *(each.value for each in forward(inputs, weights, biases, activation_name(model.activation))),
         ]
+        if outputs[-1].shape[1] == 1:  # So that blue means the first class, as it does in the plane.
+            weights, outputs[-1] = [*weights[:-1], -weights[-1]], -outputs[-1]
         frames.show(
             items + _draw_units(units, sizes, weights, [each.reshape(*coarse.shape[:2], -1) for each in outputs])
         )

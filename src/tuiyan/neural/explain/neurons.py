@@ -24,7 +24,7 @@ def explain_neuron(
     x: Any, w: Any, bias: float, kind: str, activation: str, temperature: float, found: Firing
 ) -> Working:
     working, z, y = Working(say("One neuron")), figure(found.net), figure(found.output)
-    picture = working.add_scene(Neurons([indexed("x", len(x)), ["y"]]))
+    picture = Neurons(working, [indexed("x", len(x)), ["y"]])
     picture.weights(1, w[None], [bias])
     picture.let_edit()
     for place, value in enumerate(x):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import number, say
-from tuiyan.working import Formula, Handle, formula
+from tuiyan.working import Formula, Handle, Working, formula
 from tuiyan.working.figures import short, summed, term
 from tuiyan.working.scenes.canvas import Canvas
 from tuiyan.working.timeline import Item
@@ -40,10 +40,13 @@ def weighted_sum(weights: Any, inputs: Any, bias: Any = None) -> Formula:
 class Neurons(Canvas):
     """`names` has a list for each layer, inputs first. A neuron's text shows its name and value; its note is below."""
 
-    def __init__(self, names: Sequence[Sequence[Any]], legend: Sequence[tuple[str, Any]] = ()) -> None:
+    def __init__(
+        self, working: Working, names: Sequence[Sequence[Any]], legend: Sequence[tuple[str, Any]] = ()
+    ) -> None:
         names = [layer[:MOST_DRAWN] for layer in names]
         height = DOWN * max(map(len, names)) + 10
         super().__init__(say("Network"), ACROSS * (len(names) - 1) + 2 * MARGIN, height, legend)
+        working.add_scene(self)  # Before its parts are made, so that they follow the steps.
         places = [
             [(MARGIN + ACROSS * n, height / 2 - 10 + DOWN * (k - (len(layer) - 1) / 2)) for k in range(len(layer))]
             for n, layer in enumerate(names)

@@ -1,6 +1,5 @@
 """Rows of small images, each row under a heading."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from tuiyan.working.scenes.canvas import Canvas
 from tuiyan.working.timeline import Frames, Item
 
 WIDTH, HEADING, CAPTION, GAP = 640, 30, 20, 6
+MARGIN = 240
 BLUE, RED = np.array([0, 114, 178]), np.array([199, 83, 0])
 
 
@@ -27,28 +27,30 @@ def signed(values: np.ndarray, scale: float | None = None) -> np.ndarray:
 
 
 class Gallery(Canvas):
-    """Each `show` replaces the one before."""
+    """Each `show` replaces the one before. With many rows, headings in a margin keep the picture wide."""
 
-    def __init__(self, title: Text, across: int = 10, legend: Sequence[tuple[str, Any]] = ()) -> None:
-        super().__init__(title, WIDTH, HEADING, legend)
-        self.across, self._frames = across, Frames()
+    def __init__(self, title: Text, across: int = 10, has_margin: bool = False) -> None:
+        super().__init__(title, WIDTH + MARGIN * has_margin, HEADING)
+        self.across, self.has_margin, self._frames = across, has_margin, Frames()
 
     def show(self, *groups: tuple[Any, ...]) -> None:
         """A group is a heading, its images and, if wanted, their captions."""
         items: list[Item] = []
-        top, pitch = 0.0, WIDTH / self.across
+        top, pitch, left = 0.0, WIDTH / self.across, MARGIN * self.has_margin
         for heading, images, *captions in groups:
             if not len(images):
                 continue
-            items.append(self.add("text", (WIDTH / 2, top + HEADING / 2, 16), "label", heading))
             rows, columns = images[0].shape[-2:]
             width, height = ((pitch - GAP) * side / max(rows, columns) for side in (columns, rows))
-            down, indent = height + GAP + CAPTION * len(captions), max(self.across - len(images), 0) * pitch / 2
+            down, indent = height + GAP + CAPTION * len(captions), left or max(self.across - len(images), 0) * pitch / 2
+            at = (left / 2, top + height / 2) if left else (WIDTH / 2, top + HEADING / 2)
+            items.append(self.add("text", (*at, 16), "label", heading))
+            top += GAP if left else HEADING
             for number, image in enumerate(images):
-                x, y = indent + (number % self.across + 0.5) * pitch, top + HEADING + number // self.across * down
+                x, y = indent + (number % self.across + 0.5) * pitch, top + number // self.across * down
                 items.append(self.add("box", (x - width / 2, y, width, height, 0)))
                 items.append(self.add("image", (x - width / 2, y, width, height), text=rgba(image)))
                 items += [self.add("text", (x, y + height + CAPTION / 2, 13), text=each[number]) for each in captions]
-            top += HEADING + -(-len(images) // self.across) * down
+            top += -(-len(images) // self.across) * down
         self.height = max(self.height, top)
         self._frames.show(items)

@@ -1,0 +1,206 @@
+"""Many searches in one tree, so that a network gets a leaf from each at once.
+
+The loop, the nodes and the batch are those of `games.sampling`. Only the roots differ: there are many, which take
+turns, and they may choose by Gumbel's sequential halving (Danihelka and others, 2022), which gets a better policy out
+of even a few simulations.
+"""
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from tuiyan.core.columns import counters, record, state_rows
+from tuiyan.core.dice import Dice
+from tuiyan.core.errors import InputError, whole_number
+from tuiyan.core.language import say
+from tuiyan.core.loops import Loop
+from tuiyan.core.native import is_native, native
+from tuiyan.core.primitives import read_row, unsigned, write_row
+from tuiyan.core.progress import report
+from tuiyan.games.game import State
+from tuiyan.games.running import DONE, PAUSE_AT, Meter, faults_explained
+from tuiyan.games.sampling.algorithm import mcts
+from tuiyan.games.sampling.evaluators import COUNT, Batch, deliver
+from tuiyan.games.sampling.recorder import Silent
+from tuiyan.games.sampling.rules import PUCT
+from tuiyan.games.sampling.tree import DEEPEST, DEPTH, NONE, UNLISTED, USED, Tree
+from tuiyan.zero.network import Network
+from tuiyan.zero.senses import Senses
+
+Root = Literal["gumbel", "puct"]
+CONSIDERED, TRUST = 16, 50  # The moves that halving starts with; and σ(q) = (TRUST + the most visits) × q.
+NOISE_SHARE, MOST_NODES = 0.25, 50_000_000
+
+
+@native
+class Forest(Tree):
+    """Nodes 1 to `size` are the roots. `noise` is by root and move; `due` is the halving's schedule, by the number of
+    moves considered and the simulation.
+    """
+
+    def __init__(self, is_compiled: bool, senses: Senses, size: int, simulations: int, is_gumbel: bool) -> None:
+        super().__init__(is_compiled, senses.game, senses.game.start(), senses.moves, False, False)
+        self.roots, self.is_gumbel, self.turn = (
+            state_rows(is_compiled, size, self.root),
+            is_gumbel,
+            counters(is_compiled, 2),
+        )
+        self.noise, self.due = (
+            np.zeros((size, senses.moves)),
+            np.array([halving(max(count, 1), simulations) for count in range(CONSIDERED + 1)]),
+        )
+        self.counts[DEEPEST] = simulations + 1
+        while self.counts[DEEPEST] + 2 >= len(self.path):
+            self.reserve(0)
+        self.reserve(whole_number("simulations", 2 + size * (1 + (simulations + 1) * senses.moves), 1, MOST_NODES))
+
+    def plant(self, states: list[State]) -> None:
+        for number, state in enumerate(states):
+            self.roots[number] = state
+            root = record(self.nodes, number + 1)
+            root.wins = root.visits = root.child = root.status = 0
+            root.untried = UNLISTED
+        self.turn[0], self.turn[1], self.counts[USED] = 0, len(states), len(states) + 1
+
+    def begin(self) -> tuple[int, State]:
+        number = self.turn[0]
+        self.turn[0], self.counts[DEPTH], self.path[0] = (number + 1) % self.turn[1], 0, number + 1
+        self.nodes[number + 1].visits += 1
+        state = read_row(self.roots, number, self.root)
+        write_row(self.states, 0, state, self.root)
+        return number + 1, state
+
+    def best_child(self, parent: int, rule: Any) -> int:
+        return self._halve(parent) if self.is_gumbel and parent == self.path[0] else self.highest_child(parent, rule)
+
+    def score(self, child: int, rule: Any, shared: float) -> float:
+        node = self.nodes[unsigned(child)]
+        noise = self.noise[self.path[0] - 1, node.move] * (self.counts[DEPTH] == 0)
+        prior = (1 - NOISE_SHARE) * node.prior + NOISE_SHARE * noise if noise else float(node.prior)
+        return rule.score(shared, node.wins, node.visits, prior)
+
+    def _halve(self, root: int) -> int:
+        """Of the moves that have had just the visits that are due, the one with the highest g + ln prior + σ(q)."""
+        child, count = int(self.nodes[root].child), 0
+        while child != NONE:
+            child, count = int(self.nodes[child].sibling), count + 1
+        due = self.due[min(count, CONSIDERED), self.nodes[root].visits - 2]
+        child, best, highest = int(self.nodes[root].child), NONE, -math.inf
+        while child != NONE:
+            node = self.nodes[child]
+            score = (
+                self.noise[root - 1, node.move] + math.log(node.prior + 1e-30) + (TRUST + due) * node.wins / max(due, 1)
+            )
+            if node.visits == due and score > highest:
+                best, highest = child, score
+            child = int(node.sibling)
+        return best
+
+
+def halving(count: int, simulations: int) -> list[int]:
+    """For each simulation, the visits that its move has had. Each round shares out as many, and drops the worse
+    half.
+    """
+    rounds, due, visits = max(math.ceil(math.log2(count)), 1), list[int](), 0
+    while len(due) < simulations:
+        for _ in range(max(simulations // (rounds * count), 1)):
+            due, visits = due + [visits] * count, visits + 1
+        count = max(count // 2, min(count, 2))
+    return due[:simulations]
+
+
+def harvest(tree: Forest, found: Any) -> None:
+    for root in range(tree.turn[1]):
+        child = int(tree.nodes[root + 1].child)
+        while child != NONE:
+            node = tree.nodes[child]
+            found[0, root, node.move], found[1, root, node.move], found[2, root, node.move] = (
+                node.prior + 1e-30,
+                node.visits,
+                node.wins,
+            )
+            child = int(node.sibling)
+
+
+class Searched(NamedTuple):
+    """A row for each root."""
+
+    moves: np.ndarray
+    policies: np.ndarray  # Better than the priors: what the network should learn.
+    values: np.ndarray  # From 0 to 1.
+    priors: np.ndarray
+    visits: np.ndarray
+
+
+class Searcher:
+    def __init__(self, network: Network, senses: Senses, size: int, simulations: int, root: Root = "gumbel") -> None:
+        self.network, self.senses, self.simulations = (
+            network,
+            senses,
+            whole_number("simulations", simulations, 1, 100_000),
+        )
+        game, is_compiled = senses.game, is_native(senses.game) and np.ndim(senses.game.start()) == 1
+        self.tree, self.meter = Forest(is_compiled, senses, size, simulations, root == "gumbel"), Meter(is_compiled)
+        self.batch = Batch(is_compiled, game.start(), size)
+        self.batch.prepare(self.tree)
+        self._walk = Loop(
+            mcts, is_compiled, game, self.tree, PUCT(), self.batch, Dice(is_compiled, 0), self.meter, Silent()
+        )
+        self._deliver, self._harvest = (
+            Loop(deliver, is_compiled, game, self.tree, self.batch),
+            Loop(harvest, is_compiled, self.tree),
+        )
+
+    def search(self, states: list[State], random: np.random.Generator | None = None) -> Searched:
+        """With `random`, it explores. With one simulation, it plays the policy's first choice."""
+        tree, count = self.tree, len(states)
+        tree.plant(states)
+        first = self._simulate(count)
+        found = np.zeros((3, count, self.senses.moves))
+        self._harvest(found)
+        is_legal, noise = found[0] > 0, tree.noise[:count]
+        if random is None:
+            noise[:] = 0
+        elif tree.is_gumbel:
+            noise[:] = random.gumbel(size=noise.shape)
+        else:
+            noise[:] = is_legal * (
+                random.gamma(np.minimum(10 / is_legal.sum(1, keepdims=True), 1), size=noise.shape) + 1e-30
+            )
+            noise /= noise.sum(1, keepdims=True)
+        for _ in range(self.simulations):
+            self._simulate(count)
+        self._harvest(found)
+        priors, visits, wins = found
+        means = wins / np.maximum(visits, 1)
+        if not tree.is_gumbel:
+            policies = visits / self.simulations
+            scores = visits + priors if random is None else np.log(visits + 1e-30) + random.gumbel(size=visits.shape)
+            return Searched(scores.argmax(1), policies, wins.sum(1) / self.simulations, priors, visits)
+        tried = priors * (visits > 0)
+        values = ((first + 1) / 2 + self.simulations * (tried * means).sum(1) / tried.sum(1)) / (1 + self.simulations)
+        most = visits.max(1, keepdims=True)
+        logits = np.where(
+            is_legal, np.log(priors + 1e-300) + (TRUST + most) * np.where(visits > 0, means, values[:, None]), -np.inf
+        )
+        policies = np.exp(logits - logits.max(1, keepdims=True))
+        moves = np.where(visits == most, noise + logits, -np.inf).argmax(1)
+        return Searched(
+            moves, policies / policies.sum(1, keepdims=True), means[np.arange(count), moves], priors, visits
+        )
+
+    def _simulate(self, count: int) -> np.ndarray:
+        """One for each root. Returns the values of the leaves that needed one."""
+        self.batch.prepare(self.tree)
+        self.meter.counts[PAUSE_AT] = self.meter.counts[DONE] + count
+        report(say("The engine is thinking…"))
+        with faults_explained():
+            self._walk()
+            if not (waiting := int(self.batch.counts[COUNT])):
+                return np.zeros(0)
+            priors, values = self.network.evaluate(self.senses.planes(self.batch.states[:waiting]))
+            if not np.isfinite(priors.sum() + values.sum()):
+                raise InputError(say("The network's outputs are not numbers."), "network")
+            self._deliver(priors, values)
+        return values

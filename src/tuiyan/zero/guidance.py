@@ -1,0 +1,101 @@
+"""The Go engine with a network, as in AlphaGo: priors from the policy, and values mixed with the playouts.
+
+A leaf is expanded with the pattern priors, as ever, and put in a queue. When a few are waiting, the network looks at
+them together: its policy replaces their priors, and its value is backed up their paths.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from tuiyan.core.dice import Dice
+from tuiyan.core.errors import in_range
+from tuiyan.core.native import native
+from tuiyan.core.primitives import unsigned
+from tuiyan.games.sampling.tree import DEEPEST, DEPTH, OPEN, ROOT, USED
+from tuiyan.go.engine.rave import RAVE as Plain
+from tuiyan.go.engine.rave import SEEDS, SLOPE, RaveTree
+from tuiyan.go.game import Go
+from tuiyan.zero.network import load
+
+BATCH, PATIENCE, EXPLORATION, BIAS = 4, 12, 0.8, 0.1
+
+
+@native
+class GuidedTree(RaveTree):
+    layout = np.dtype([*RaveTree.layout.descr, ("value_sum", "f4"), ("value_count", "f4")])
+
+    def __init__(self, guide: "Guided", is_compiled: bool, game: Any, *settings: Any) -> None:
+        super().__init__(is_compiled, game, *settings)
+        self._guide, self._position = guide, game.position
+        self._senses = guide.network.senses(Go(game.board.size, game.compensation))
+        self.queue, self.waiting = np.zeros((BATCH, 2 * game.area + 3), np.int64), np.zeros(1, np.int64)  # Paths.
+
+    def is_full(self) -> bool:
+        """What the network says of the root is wanted at once."""
+        is_due = self.waiting[0] == BATCH or (self.waiting[0] > 0 and self.queue[0, 0] == 0)
+        return is_due or self.counts[USED] + self.growth > len(self.nodes) or self.counts[DEEPEST] + 2 >= len(self.path)
+
+    def has_untried_move(self, node: int) -> bool:
+        leaf = self.nodes[unsigned(node)]
+        return leaf.status == OPEN and (leaf.visits > PATIENCE or node == ROOT)
+
+    def add_child(self, game: Any, state: int, parent: int, dice: Dice) -> int:
+        """A row of the queue is the depth, and then the path."""
+        self.queue[self.waiting[0], 0] = self.counts[DEPTH]
+        for depth in range(self.counts[DEPTH] + 1):
+            self.queue[self.waiting[0], depth + 1] = self.path[depth]
+        self.waiting[0] += 1
+        return self.expand(game, state, parent)
+
+    def score(self, child: int, rule: Any, shared: float) -> float:
+        """A move that the network has not valued is taken to be as good as its parent's average."""
+        node, above = self.nodes[unsigned(child)], self.nodes[self.leaf()]
+        played = rule.blend(BIAS, node.wins, node.visits, node.later_wins, node.later_visits, float(node.prior))
+        usual = 1 - (above.value_sum + 0.5) / (above.value_count + 1)
+        valued = node.value_sum / node.value_count if node.value_count else usual
+        return (1 - rule.mix) * played + rule.mix * valued + shared * node.prior / (PATIENCE + node.visits)
+
+    def copy_more(self, source: Any, target: Any) -> None:
+        target.later_wins, target.later_visits = source.later_wins, source.later_visits
+        target.value_sum, target.value_count = source.value_sum, source.value_count
+
+    def catch_up(self) -> None:
+        paths = [row[1 : row[0] + 2] for row in self.queue[: self.waiting[0]]]
+        self.waiting[0], nodes = 0, self.nodes
+        if not paths:
+            return
+        positions = [
+            functools.reduce(
+                lambda position, move: position.after(move), nodes["move"][path[1:]].tolist(), self._position
+            )
+            for path in paths
+        ]
+        for path, policy, value in zip(
+            paths, *self._guide.network.evaluate(self._senses.planes(positions)), strict=True
+        ):
+            children, moves = self.children_with(path[-1], "move")
+            priors, is_pass = policy[moves] / max(policy[moves].sum(), 1e-300), np.equal(moves, self.walk.area)
+            hopes = [
+                (0.5 + SLOPE * np.log(each * (len(moves) - 1) + 1e-30)).clip(0, 1)
+                for each in (nodes["prior"][children], priors)
+            ]
+            nodes["later_wins"][children] += SEEDS * (hopes[1] - hopes[0]) * ~is_pass
+            nodes["prior"][children] = priors
+            nodes["value_sum"][path] += (1 - value * (1 - 2 * (np.arange(len(path))[::-1] % 2))) / 2
+            nodes["value_count"][path] += 1
+
+
+@native
+class Guided(Plain):
+    """A rule for `go.Engine`. `mix` is the value's share against the playouts': 0 uses the network for priors alone."""
+
+    def __init__(self, network: Any, mix: float = 0.25) -> None:
+        self.network, self.mix = load(network), float(in_range("mix", mix, 0, 1))
+        self.network.senses(Go(9))
+        self.tree: Any = functools.partial(GuidedTree, self)
+
+    def prepare(self, parent_visits: int) -> float:
+        return EXPLORATION * math.sqrt(parent_visits + 1)

@@ -1,0 +1,255 @@
+"""AlphaZero's loop: play, learn from the games, measure, and again."""
+
+import dataclasses
+import json
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from tuiyan.core.errors import InputError, in_range, one_of, whole_number
+from tuiyan.core.language import say
+from tuiyan.core.progress import progress_bar, report, speaking_for
+from tuiyan.files.models import read_model, write_model
+from tuiyan.files.source import Source
+from tuiyan.games.game import Game
+from tuiyan.games.matches import BuiltIn, Match
+from tuiyan.games.running import checked
+from tuiyan.neural.deep.training import Learner, Plan, Task, device, fit, floats
+from tuiyan.zero.forest import Root
+from tuiyan.zero.network import Network, load, read
+from tuiyan.zero.players import Experience, challenge, self_play
+from tuiyan.zero.senses import Senses, senses_for
+from tuiyan.zero.workers import Workers, hired
+
+GAMES_KIND, TEST_GAMES, BATCH = "zero.Games", 20, 256
+REUSE = 4  # Times that a position is learned from, on average.
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: int = 256  # A generation.
+    at_once: int = 128  # Games in one job.
+    simulations: int = 16
+    root: Root = "gumbel"
+    blocks: int = 3
+    width: int = 48
+    window: int = 8  # The replay buffer, in generations.
+    learning_rate: float = 3e-3
+    opponents: Sequence[str] = ("random", "mcts:200")
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, most in (("games", 10**7), ("at_once", 4096), ("simulations", 10_000), ("window", 1000)):
+            whole_number(name, getattr(self, name), 1, most)
+        one_of("root", self.root, ["gumbel", "puct"]), whole_number("seed", self.seed, 0, 2**31)
+        for opponent in self.opponents:
+            BuiltIn.named(opponent, "opponents")
+
+
+class Generation(NamedTuple):
+    network: Network
+    games: int  # So far.
+    positions: int
+    loss: float | None
+    results: dict[str, list[float]]  # Against each opponent.
+
+    def match(self, opponent: str) -> Match:
+        return Match.of(self.results[opponent])
+
+
+@dataclass(frozen=True)
+class Run:
+    status: Literal["trained", "limit"]
+    generations: list[Generation] = field(repr=False)  # From 0, which has learned nothing.
+
+    @property
+    def network(self) -> Network:
+        return self.generations[-1].network
+
+
+def train(
+    game: Game,
+    generations: int = 20,
+    *,
+    folder: str | os.PathLike[str] | None = None,
+    start: Any = None,
+    time_limit: float = math.inf,
+    threads: int | None = None,
+    cluster: str | None = None,
+    watch: Callable[[Run], Any] | None = None,
+    **options: Any,
+) -> Run:
+    """Each job's games and each generation's network go into `folder` as they are made, and a later call goes on from
+    them. `start` is a network to begin with. The `options` are those of `Settings`.
+    """
+    settings, deadline = Settings(**options), time.monotonic() + in_range("time_limit", time_limit)
+    if game.is_over(checked(game, None)):
+        raise InputError(say("The game is over."), "game")
+    first = (
+        load(start).copy() if start else Network.new(senses_for(game), settings.blocks, settings.width, settings.seed)
+    )
+    senses, archive = first.senses(game), Archive(folder, game, first, settings)
+    done, buffer = archive.generations(), dict[int, list[Experience]]()
+
+    def tell() -> None:
+        message = say("Generation {number:,} of {count:,}", number=len(done), count=generations)
+        report(
+            message,
+            len(done) / (generations + 1),
+            (lambda: watch(Run("limit", list(done)))) if watch and done else None,
+        )
+
+    with progress_bar(), hired(threads, cluster) as workers:
+        while len(done) <= whole_number("generations", generations, 1, 10**5) and (
+            not done or time.monotonic() < deadline
+        ):
+            number, loss = len(done), None
+            network = done[-1].network.copy() if done else first
+            games, positions = (done[-1].games, done[-1].positions) if done else (0, 0)
+            if number:
+                buffer = {
+                    n: buffer.get(n) or _play(workers, archive, game, done[n - 1].network, n, settings, tell)
+                    for n in range(max(number - min(settings.window, (number + 3) // 2), 0) + 1, number + 1)
+                }
+                fresh = sum(len(each.planes) for each in buffer[number])
+                games, positions = games + sum(len(each.lengths) for each in buffer[number]), positions + fresh
+                with speaking_for(
+                    say("Generation {number:,} of {count:,}", number=number, count=generations),
+                    number / (generations + 1),
+                ):
+                    loss = _learn(
+                        network, senses, [each for part in buffer.values() for each in part], fresh, number, settings
+                    )
+            rivals = settings.opponents if game.traits.players == 2 else ()
+            jobs = {
+                name: (challenge, game, network.described(), TEST_GAMES, settings.simulations, name, settings.seed)
+                for name in rivals
+            }
+            results = dict(workers.run(jobs, tell))
+            done.append(Generation(network, games, positions, loss, {name: results[name] for name in rivals}))
+            archive.keep_generation(number, done[-1])
+    return Run("trained" if len(done) > generations else "limit", done)
+
+
+def _play(
+    workers: Workers, archive: "Archive", game: Game, network: Network, number: int, settings: Settings, tell: Any
+) -> list[Experience]:
+    """A job is known by its generation and number, so its games can be neither lost nor counted twice."""
+    counts = [min(settings.at_once, settings.games - first) for first in range(0, settings.games, settings.at_once)]
+    found, described = {job: archive.games(number, job) for job in range(len(counts))}, network.described()
+    jobs = {
+        job: (self_play, game, described, count, settings.simulations, settings.root, [settings.seed, number, job])
+        for job, count in enumerate(counts)
+        if found[job] is None
+    }
+    for job, experience in workers.run(jobs, tell):
+        archive.keep_games(number, job, experience)
+        found[job] = experience
+    return [each for each in found.values() if each]
+
+
+class Replaying(Task):
+    def __init__(self, network: Network, senses: Senses, buffer: list[Experience], count: int) -> None:
+        self.module, self.senses, self.count, self.is_large = (
+            network.module,
+            senses,
+            count,
+            network.is_large(senses.shape),
+        )
+        self.buffer = Experience(*map(np.concatenate, zip(*buffer, strict=True)))
+        self.learners = [Learner("loss", network.module, self.loss, decay=0.02)]
+
+    def batch(self, rows: torch.Tensor, random: torch.Generator, done: float) -> Any:
+        buffer, senses = self.buffer, self.senses
+        drawn = torch.randint(len(buffer.planes), rows.shape, generator=random).numpy()
+        symmetry = senses.symmetries[int(torch.randint(len(senses.symmetries), (), generator=random))]
+        targets = (
+            senses.turned_policies(buffer.policies[drawn], symmetry).copy(),
+            (buffer.outcomes[drawn] + buffer.values[drawn])
+            / 2,  # The outcome alone is noisy, and the search alone biased.
+            (senses.turned(buffer.ownerships[drawn], symmetry) + 1) / np.float32(2),
+        )
+        return floats(senses.turned(buffer.planes[drawn], symmetry)), *(
+            torch.tensor(each, device=device()) for each in targets
+        )
+
+    def loss(self, batch: Any) -> torch.Tensor:
+        planes, policies, values, ownerships = batch
+        verdict = self.module(planes)
+        total = functional.cross_entropy(verdict.policy[:, : policies.shape[1]], policies)
+        total = total + functional.binary_cross_entropy_with_logits(verdict.value, values)
+        return (
+            total + 1.5 * functional.binary_cross_entropy_with_logits(verdict.ownership, ownerships)
+            if ownerships.numel()
+            else total
+        )
+
+
+def _learn(
+    network: Network, senses: Senses, buffer: list[Experience], fresh: int, number: int, settings: Settings
+) -> float:
+    count = max(REUSE * fresh, 2000)
+    size, rate = min(BATCH, count // 100), settings.learning_rate / math.sqrt(1 + number / 20)
+    plan = Plan(seed=settings.seed * 10**6 + number).filled(count, count, 1, size, rate)
+    return fit(Replaying(network, senses, buffer, count), plan).losses["loss"][-1]
+
+
+class Archive:
+    """A run's folder; or with none, nothing."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None, game: Game, first: Network, settings: Settings) -> None:
+        self.folder, self.window = None if folder is None else Path(folder), settings.window
+        rules = {
+            name: value for name, value in getattr(game, "__dict__", {}).items() if isinstance(value, int | float | str)
+        }
+        self.identity = json.dumps([first.about, first.design, rules, dataclasses.asdict(settings)], sort_keys=True)
+        try:
+            if self.folder:
+                self.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                say("{file} cannot be written: {cause}.", file=str(folder), cause=error.strerror), "folder"
+            ) from None
+
+    def _path(self, name: str) -> Path | None:
+        return self.folder and self.folder / f"{name}.safetensors"
+
+    def _check(self, path: Path, stored: dict[str, Any]) -> None:
+        if stored.get("identity") != self.identity:
+            raise InputError(
+                say("{file} is from another game or other settings. Choose another folder.", file=str(path)), "folder"
+            )
+
+    def generations(self) -> list[Generation]:
+        found: list[Generation] = []
+        while (path := self._path(f"generation-{len(found):04}")) and path.exists():
+            network, stored = read(path)
+            self._check(path, stored)
+            found.append(Generation(network, *stored["figures"]))
+        if self.folder and len(list(self.folder.glob("generation-*.safetensors"))) > len(found):
+            raise InputError(say("{file} is missing, so the run cannot go on.", file=str(path)), "folder")
+        return found
+
+    def keep_generation(self, number: int, generation: Generation) -> None:
+        if self.folder and (path := self._path(f"generation-{number:04}")):
+            generation.network.save(path, identity=self.identity, figures=generation[1:])
+            for spent in self.folder.glob(f"games-{number - self.window:04}-*.safetensors"):
+                spent.unlink()
+
+    def games(self, number: int, job: int) -> Experience | None:
+        if not (path := self._path(f"games-{number:04}-{job:03}")) or not path.exists():
+            return None
+        self._check(path, stored := read_model(Source.open(path))[1])
+        return Experience(*(stored[name] for name in Experience._fields))
+
+    def keep_games(self, number: int, job: int, experience: Experience) -> None:
+        if path := self._path(f"games-{number:04}-{job:03}"):
+            write_model(path, GAMES_KIND, experience._asdict() | {"identity": self.identity})
