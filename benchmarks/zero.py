@@ -20,7 +20,8 @@ MINUTES = float(os.environ.get("TUIYAN_MINUTES", 30))
 
 def told(results):
     found = games.Match.of(results)
-    return f"+{found.wins} ={found.draws} -{found.losses}, {found.score:.0%} ({found.interval[0]:.0%} to {found.interval[1]:.0%})"
+    low, high = found.interval
+    return f"+{found.wins} ={found.draws} -{found.losses}, {found.score:.0%} ({low:.0%} to {high:.0%})"
 
 
 def speed():

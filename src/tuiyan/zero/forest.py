@@ -29,7 +29,8 @@ from tuiyan.zero.network import Network
 from tuiyan.zero.senses import Senses
 
 Root = Literal["gumbel", "puct"]
-CONSIDERED, TRUST = 16, 50  # The moves that halving starts with; and σ(q) = (TRUST + the most visits) × q.
+CONSIDERED = 16  # The moves that halving starts with.
+TRUST, SCALE = 50, 0.25  # σ(q) = (TRUST + the most visits) × SCALE × q.
 NOISE_SHARE, MOST_NODES = 0.25, 50_000_000
 
 
@@ -90,7 +91,7 @@ class Forest(Tree):
         while child != NONE:
             node = self.nodes[child]
             score = (
-                self.noise[root - 1, node.move] + math.log(node.prior + 1e-30) + (TRUST + due) * node.wins / max(due, 1)
+                self.noise[root - 1, node.move] + math.log(node.prior + 1e-30) + (TRUST + due) * SCALE * node.wins / max(due, 1)
             )
             if node.visits == due and score > highest:
                 best, highest = child, score
@@ -182,7 +183,7 @@ class Searcher:
         values = ((first + 1) / 2 + self.simulations * (tried * means).sum(1) / tried.sum(1)) / (1 + self.simulations)
         most = visits.max(1, keepdims=True)
         logits = np.where(
-            is_legal, np.log(priors + 1e-300) + (TRUST + most) * np.where(visits > 0, means, values[:, None]), -np.inf
+            is_legal, np.log(priors + 1e-300) + (TRUST + most) * SCALE * np.where(visits > 0, means, values[:, None]), -np.inf
         )
         policies = np.exp(logits - logits.max(1, keepdims=True))
         moves = np.where(visits == most, noise + logits, -np.inf).argmax(1)
