@@ -85,6 +85,8 @@ def test_104_of_the_functions_of_three_variables_are_separable_and_all_are_met()
         ("a or b and not c", "00101111"),
         ("A -> B -> C", "11111101"),
         ("x1' * x2 + 0", "0100"),
+        ("AB + BC + AC", "00010111"),
+        ("a'b+a(b)'", "0110"),
         ("¬(A ∧ B) ↔ 1", "1110"),
     ],
 )
@@ -290,3 +292,11 @@ def test_the_picture_keeps_the_old_weights_until_they_are_updated():
     working = lessons.backprop().working
     label = working.scenes[0].parts[2, 0, 0][1].text
     assert (label.at(0), label.at()) == (0.6, 0.6297)
+
+
+def test_a_perceptrons_table_as_a_course_writes_it(command, write):
+    found = json.loads(
+        command("neural", "perceptron", write("编号,x1,x2,k,y\n1,3,3,0,正\n2,4,3,0,正\n3,1,1,0,负\n"), "--json")[1]
+    )
+    assert (found["weights"], found["bias"]) == ([1, 1, 0], -3)
+    assert 'line 3: Column "b" has "x"' in command("neural", "perceptron", write("a,b,y\n1,2,0\n3,x,1\n4,5,1"))[2]

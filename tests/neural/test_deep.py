@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 
 from tuiyan import InputError, neural
 from tuiyan.core.progress import listening
+from tuiyan.files.folders import sorted_by_folder
 from tuiyan.files.models import read_model
 from tuiyan.files.source import Source
 from tuiyan.lessons import neural as lessons
@@ -210,6 +211,13 @@ def test_a_nan_loss_stops_training_and_keeps_the_last_good_checkpoint(tmp_path, 
     )
 
 
+def test_an_unfinished_run_may_go_on_at_a_lower_rate_but_a_finished_one_is_not_passed_off_as_another(tmp_path):
+    RUNS["autoencoder"](epochs=2, learning_rate=0.1, time_limit=0, checkpoint=tmp_path / "run")
+    assert RUNS["autoencoder"](epochs=2, learning_rate=0.01, checkpoint=tmp_path / "run").history.resumed_at == 1
+    with pytest.raises(InputError, match="same data and settings"):
+        RUNS["autoencoder"](epochs=2, learning_rate=0.001, checkpoint=tmp_path / "run")
+
+
 def test_early_stopping_keeps_the_best_epoch():
     noise = neural.Images.of(DIGITS.pixels[:200], np.random.default_rng(0).integers(4, size=200))
     found = neural.train(noise, "resnet", width=4, epochs=40, patience=2)
@@ -223,6 +231,7 @@ def test_the_bundled_lenet_reads_mnist_and_ink_on_paper(data, command, tmp_path)
     for row in range(10):
         ink = ImageOps.colorize(Image.fromarray(test.pixels[row, 0]).resize((200, 200)), "#e8e0d0", "#102060")
         (page := Image.new("RGB", (400, 300), "#e8e0d0")).paste(ink, (150, 20))
+        page = Image.fromarray((np.asarray(page) * np.linspace(1, 0.55, 400)[:, None]).astype(np.uint8))  # In shadow.
         page.save(tmp_path / f"={row}.jpg")
     found = json.loads(command("neural", "predict", tmp_path, "--json", "--out", tmp_path / "out.csv")[1])
     assert found["predictions"] == list("7210414959")
@@ -312,3 +321,29 @@ def test_without_pytorch_the_base_lessons_run_and_the_others_name_the_extra(tmp_
     code += f"print([main(['neural', task, '--json']) for task in {tasks}])"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path)
     assert (done.stdout.splitlines()[-1], done.stderr.count("tuiyan[deep]")) == ("[0, 0, 2, 2, 2, 2]", 4)
+
+
+@pytest.mark.parametrize(
+    ("paths", "labels", "tested"),
+    [
+        ("d/train/a d/train/b d/test", "a b -", "001"),
+        ("a/train a/test b/train", "a a b", "010"),
+        ("a/day1 a/day2 b/day1", "a a b", "000"),
+        ("seg_train/seg_train/a seg_train/seg_train/b seg_test/seg_test/A", "a b a", "001"),
+        ("训练集/猫 训练集/狗 验证集/猫", "猫 狗 猫", "001"),
+        ("set/car set/train set/contest", "car train contest", "000"),
+    ],
+)
+def test_folders_as_people_lay_them_out(paths, labels, tested):
+    found, is_test = sorted_by_folder([f"{path}/1.png" for path in paths.split()])
+    assert ([label or "-" for label in found], "".join(map(str, is_test * 1))) == (labels.split(), tested)
+
+
+def test_linked_folders_and_a_saved_belief_network(command, tmp_path):
+    folder_of(tmp_path, {f"real/{DIGITS.labels[n]}/{n}.png": encoded(DIGITS.pixels[n, 0]) for n in range(500)})
+    (tmp_path / "set").mkdir()
+    for name, target in (("0", "real/0"), ("1", "real/1"), ("loop", "set"), ("up", ".")):
+        (tmp_path / "set" / name).symlink_to(tmp_path / target)
+    assert neural.read_images(tmp_path / "set").classes == ("0", "1")
+    assert command("neural", "dbn", tmp_path / "set", "--save", tmp_path / "dbn")[0] == 0
+    assert json.loads(command("neural", "predict", tmp_path / "dbn", tmp_path / "set", "--json")[1])["accuracy"] > 0.95

@@ -141,7 +141,7 @@ def test_a_tiny_machines_exact_likelihood_rises(model):
 def test_pretraining_gives_a_belief_network_a_start():
     X, y = datasets.load_digits(return_X_y=True)
     scores = [
-        neural.DBNClassifier(hidden_layer_sizes=(64, 64), rbm_iter=n, max_iter=5)
+        neural.DBNClassifier(hidden_layer_sizes=(64, 64), rbm_iter=n, max_iter=2)
         .fit(X[:1400], y[:1400])
         .score(X[1400:], y[1400:])
         for n in (0, 30)

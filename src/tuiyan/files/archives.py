@@ -56,8 +56,14 @@ def _is_wanted(name: str, suffixes: tuple[str, ...]) -> bool:
 
 def _paths(source: Source, suffixes: tuple[str, ...]) -> list[Path]:
     paths: list[Path] = []
-    for folder, folders, names in os.walk(source.name):
-        folders[:] = sorted(name for name in folders if _is_wanted(name, ("",)))
+    seen = {Path(source.name).resolve()}
+    for folder, folders, names in os.walk(source.name, followlinks=True):
+        reached = {
+            Path(folder, name).resolve(): name for name in sorted(folders, reverse=True) if _is_wanted(name, ("",))
+        }
+        here = Path(folder).resolve()  # A link may lead back, or to a folder above.
+        folders[:] = sorted(name for path, name in reached.items() if path not in seen and path not in here.parents)
+        seen.update(reached)
         paths += filter(Path.is_file, (Path(folder, name) for name in sorted(names) if _is_wanted(name, suffixes)))
         _check(source, len(paths), 0, 0)
     return paths

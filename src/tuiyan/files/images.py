@@ -16,15 +16,16 @@ from tuiyan.core.errors import InputError, quoted, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
 from tuiyan.files.archives import members
+from tuiyan.files.folders import sorted_by_folder
 from tuiyan.files.source import PathOrSource, Source
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm")
 UNSUPPORTED = (".heic", ".heif", ".avif", ".svg")  # Taken up so as to be refused by name, not passed over.
 IDX = ("ubyte", "ubyte.gz", ".idx", ".idx.gz")
-TEST_FOLDERS = ("test", "testing", "t10k", "测试", "测试集", "測試", "測試集", "val", "valid", "validation")
 MOST_PIXELS, MOST_BYTES, LARGEST_SIDE, USUAL_SIDE = 100_000_000, 2**32, 512, 64
 HELD_OUT, MOST_HELD_OUT = 0.15, 2000
+TWO_CLASSES = say("Training needs at least two classes, each in a folder of its own, and a few images of each.")
 Size = tuple[int, int]  # Height and width.
 
 
@@ -72,7 +73,9 @@ class Images:
         """With those that it keeps apart. Only for images that came from files of their own."""
         parts = [self, *filter(None, [self.test])]
         pixels, labels, names = (
-            None if getattr(self, name) is None else np.concatenate([getattr(part, name) for part in parts])
+            None
+            if any(getattr(part, name) is None for part in parts)
+            else np.concatenate([getattr(part, name) for part in parts])
             for name in ("pixels", "labels", "names")
         )
         return Images(np.asarray(pixels), labels, self.classes, names)
@@ -90,7 +93,7 @@ def labels_of(images: Images) -> np.ndarray:
     if images.labels is None:
         stray = next((name for name in ([] if images.names is None else images.names) if "/" not in name), "")
         message = say("{name} has no class. Put each class's images in a folder of its own.", name=quoted(stray))
-        raise InputError(message if stray else say("The images have no labels."), "images")
+        raise InputError(message if stray else TWO_CLASSES, "images")
     return images.labels
 
 
@@ -101,8 +104,11 @@ def split(images: Images, seed: int) -> tuple[Images, Images]:
     groups = [order[labels[order] == code] for code in np.unique(labels)]
     held = np.concatenate([rows[: min(math.ceil(share * len(rows)), len(rows) - 1)] for rows in groups])
     if len(groups) < 2 or not len(held):
+        raise InputError(TWO_CLASSES, "images")
+    if images.test and images.test.labels is not None and len(unseen := np.setdiff1d(images.test.labels, labels)):
         raise InputError(
-            say("Training needs at least two classes, each in a folder of its own, and a few images of each."), "images"
+            say("The class {name} has test images, but none to learn from.", name=quoted(images.classes[unseen[0]])),
+            "images",
         )
     return images[np.setdiff1d(order, held)], images[np.random.default_rng(seed).permutation(held)]
 
@@ -188,14 +194,17 @@ def _from_pictures(pictures: dict[str, Image.Image], has_folders: bool) -> Image
     size = Counter(pictures[name].size[::-1] for name in names).most_common(1)[0][0]
     is_grey = all(each.mode == "L" or not np.ptp(np.asarray(each), axis=2).any() for each in pictures.values())
     pixels = np.stack([_array(pictures[name], size, 1 if is_grey else 3) for name in names])
-    folders = [PurePosixPath(name).parts[:-1] if has_folders else () for name in names]
-    if not all(folders):
-        return Images(pixels, names=np.array(names))
-    images = replace(Images.of(pixels, [each[-1] for each in folders]), names=np.array(names))
-    shared = next((depth for depth, parts in enumerate(zip(*folders, strict=False)) if len(set(parts)) > 1), 0)
-    tops = [each[shared].lower() if len(each) > shared + 1 else "" for each in folders]
-    is_test = np.array(tops) == next((name for name in TEST_FOLDERS if name in tops), None)
-    return replace(images[~is_test], test=images[is_test]) if 0 < is_test.sum() < len(names) else images
+    labels, is_test = sorted_by_folder(names) if has_folders else ([None] * len(names), np.zeros(len(names), bool))
+    classes = tuple(sorted({label for label in labels if label is not None}))
+
+    def part(rows: np.ndarray) -> Images:
+        own = [labels[row] for row in rows]
+        codes = None if None in own else np.searchsorted(classes, np.array(own, str))
+        return Images(pixels[rows], codes, () if codes is None else classes, np.array(names)[rows])
+
+    if not 0 < is_test.sum() < len(names):
+        return part(np.arange(len(names)))
+    return replace(part(np.flatnonzero(~is_test)), test=part(np.flatnonzero(is_test)))
 
 
 def _idx(source: Source) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The deep belief network: restricted Boltzmann machines, each learning from the one below, then fine-tuned."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -25,8 +25,11 @@ class DBNClassifier(MLPClassifier):
     max_iter: int = 20
     rbm_iter: int = 5
     rbm_learning_rate: float = 0.1
-    _learned = ("scaling_",)
+    _learned = ("scaling_", "image_shape_")  # The latter only if `neural dbn` trained it.
     _allows_sparse = False
+
+    if TYPE_CHECKING:
+        image_shape_: list[int] = field(init=False)
 
     def _fit_vectors(self, data: Data) -> None:
         one_of("activation", activation_name(self.activation), ["sigmoid"])

@@ -71,9 +71,13 @@ def differentiate(expression: str, values: Mapping[str, float]) -> Tensor:
     except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
         message = say("Write numbers, variables, + - * / ^, brackets and {functions}.", functions=listing(FUNCTIONS))
         raise InputError(message, "expression") from None
-    for tensor in found.history():
-        if not np.isfinite(tensor.value) or not np.isfinite(0 if tensor.grad is None else tensor.grad):
-            raise InputError(
-                say("At these values, {name} has no finite value or derivative.", name=quoted(tensor.name)), "at"
-            )
+    nodes = found.history()
+    faults = [each for each in nodes if not np.isfinite(each.value)]
+    faults += [
+        each for each in nodes[::-1] if any(s.grad is not None and not np.isfinite(s.grad) for s, _ in each.links)
+    ]
+    if faults:
+        raise InputError(
+            say("At these values, {name} has no finite value or derivative.", name=quoted(faults[0].name)), "at"
+        )
     return found

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -23,10 +24,20 @@ def as_in_mnist(images: Images) -> Images:
     return dataclasses.replace(images, pixels=pixels, test=images.test and as_in_mnist(images.test))
 
 
-def _centred(pixels: np.ndarray, paper: float) -> np.ndarray:
+def _centred(pixels: np.ndarray, paper: Any) -> np.ndarray:
     if pixels.shape == (1, SIDE, SIDE) and not pixels[0, [0, -1]].any():
         return pixels[0]
-    ink = abs(np.asarray(picture_of(pixels).convert("L"), float) - paper)
+    grey = np.asarray(picture_of(pixels).convert("L"), float)
+    if (
+        grey.min() < 2 * paper - grey.max()
+    ):  # Dark ink. Paper is seldom lit evenly, so its shade is found point by point.
+        from scipy.ndimage import grey_closing
+
+        reach = max(grey.shape) // 5
+        paper = grey_closing(np.pad(grey, reach, "edge"), 2 * reach + 1)[
+            reach : reach + len(grey), reach : reach + grey.shape[1]
+        ]
+    ink = abs(grey - paper)
     ink = (ink * 300 / max(ink.max(), 32) - 45).clip(0, 255)  # The grain of the paper goes.
     strokes = Image.fromarray(ink.astype(np.uint8))
     if not (bounds := Image.fromarray(ink > 64).getbbox()):

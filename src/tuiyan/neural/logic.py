@@ -123,6 +123,7 @@ def _from_text(text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     if len(words) > MOST_WORDS:
         raise InputError(say("The formula is too long, or too deeply nested."), "function")
     is_name = re.compile("[A-Za-z_]").match
+    words = _with_products(words)
     variables = sorted(
         {word for word in words if is_name(word) and word.lower() not in (*OPERATORS, *NOT, *CONSTANTS)},
         key=lambda name: (len(name), name),
@@ -130,6 +131,20 @@ def _from_text(text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     inputs = _all_rows(len(variables))
     values = dict(zip(variables, inputs.T == 1, strict=True))
     return variables, inputs, _Reader(words, values).whole() * np.ones(len(inputs), int)
+
+
+def _with_products(words: list[str]) -> list[str]:
+    """Where OR is written +, or NOT as a prime, AB means A and B."""
+    if not {"+", "'", "′"} & set(words):
+        return words
+    spelled: list[str] = []
+    for word in words:
+        is_keyword = word.lower() in (*OPERATORS, *NOT, *CONSTANTS)
+        is_product = not is_keyword and re.fullmatch(r"([A-Z]\d*)+|([a-z]\d*){1,3}", word)
+        for part in re.findall(r"[A-Za-z]\d*", word) if is_product else [word]:
+            has_ended = bool(spelled) and spelled[-1].lower() not in (*OPERATORS, *NOT, "(")
+            spelled += ["and", part] if has_ended and (is_product or part == "(") else [part]
+    return spelled
 
 
 class _Reader:

@@ -1,5 +1,6 @@
 """Rosenblatt's perceptron rule, and the test of whether it can ever stop."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 AtZero = Literal["wrong", "positive", "negative"]
 ZERO = 1e-9  # Of the sum's largest term: 0.1 + 0.2 − 0.3 is 0 on paper.
+POSITIVE = re.compile(r"(?i)[+＋正是好真有]|(pos|positive|y|yes|t|true|good)$")
 RECORDED, MOST_CHECKED = 120, 200_000
 
 
@@ -96,8 +98,11 @@ def train_perceptron(
     record: bool = False,
     engine: Engine = "auto",
 ) -> Separation:
-    """Rows are shown in order. Of the two classes in `y`, the later is +1. `at_zero` says what a net input of 0 is."""
-    X, classes = as_array(X, "X", 2), np.unique(y)
+    """Rows are shown in order. Of the two classes in `y`, +1 is one such as "yes" or "正", or else the later.
+
+    `at_zero` says what a net input of 0 is.
+    """
+    X, classes = as_array(X, "X", 2), sorted(np.unique(y), key=lambda label: bool(POSITIVE.match(str(label))))
     if np.shape(y) != (len(X),) or len(classes) > 2:
         raise InputError(say("A perceptron needs one of two classes for each row."), "y")
     signs = (

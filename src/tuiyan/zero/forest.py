@@ -91,7 +91,9 @@ class Forest(Tree):
         while child != NONE:
             node = self.nodes[child]
             score = (
-                self.noise[root - 1, node.move] + math.log(node.prior + 1e-30) + (TRUST + due) * SCALE * node.wins / max(due, 1)
+                self.noise[root - 1, node.move]
+                + math.log(node.prior + 1e-30)
+                + (TRUST + due) * SCALE * node.wins / max(due, 1)
             )
             if node.visits == due and score > highest:
                 best, highest = child, score
@@ -183,7 +185,9 @@ class Searcher:
         values = ((first + 1) / 2 + self.simulations * (tried * means).sum(1) / tried.sum(1)) / (1 + self.simulations)
         most = visits.max(1, keepdims=True)
         logits = np.where(
-            is_legal, np.log(priors + 1e-300) + (TRUST + most) * SCALE * np.where(visits > 0, means, values[:, None]), -np.inf
+            is_legal,
+            np.log(priors + 1e-300) + (TRUST + most) * SCALE * np.where(visits > 0, means, values[:, None]),
+            -np.inf,
         )
         policies = np.exp(logits - logits.max(1, keepdims=True))
         moves = np.where(visits == most, noise + logits, -np.inf).argmax(1)

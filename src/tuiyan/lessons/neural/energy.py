@@ -125,13 +125,18 @@ def dbn(
 
     check_saving(save, [Source.open(images, may_be_folder=True)] if images else [])
     found = opened(images, size, examples.digits)
-    taught, held = (found, found.test) if found.test else split(found, whole_number("seed", seed))
+    taught, held = (
+        (found, found.test)
+        if found.test and found.test.labels is not None
+        else split(found, whole_number("seed", seed))
+    )
     sizes = hidden or ((500, 500) if found.pixels[0].size > SMALL else (100, 100))
     model = neural.DBNClassifier(
         hidden_layer_sizes=sizes, max_iter=epochs, rbm_iter=rbm_epochs, random_state=seed, record=True
     )
     model.fit(_rows(taught), np.array(taught.classes)[labels_of(taught)])
     if save:
+        model.image_shape_ = list(found.shape)
         model.save(save)
     working, score = model.working_, model.score(_rows(held), np.array(held.classes)[labels_of(held)])
     working.title, gallery = say("Deep belief network"), Gallery(say("What each hidden unit looks for"))

@@ -1,10 +1,17 @@
 """One neuron: `neuron`, `activations`, `perceptron` and `boolean`."""
 
+import math
+import re
+import unicodedata
+from collections.abc import Callable
 from typing import Annotated, Any
 
+import numpy as np
+
 from tuiyan import neural
-from tuiyan.core.errors import InputError, in_range
-from tuiyan.core.language import Language, say
+from tuiyan.core.errors import InputError, in_range, quoted
+from tuiyan.core.language import Language, Text, say
+from tuiyan.files.numbers import NumberError, read_ratios
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
@@ -69,10 +76,47 @@ def activations(
     return Report(values, working)
 
 
-def _columns(table: PathOrSource) -> Any:
+def _cells(
+    table: PathOrSource, read: Callable[[str], float], wanted: Text, has_class: bool
+) -> tuple[list[str], Any, Any]:
+    """The headings, the numbers and the last column as it is. Only a first column that numbers the rows is left out."""
     from tuiyan.files.frames import read_frame
 
-    return read_frame(Source.open(table)).frame
+    source = Source.open(table)
+    frame = read_frame(source).frame
+    if len(frame.columns) > 2 and re.fullmatch(r"(?i)id|no\.?|#|编号|編號|序号|序號", str(frame.columns[0])):
+        frame = frame.iloc[:, 1:]
+    names, rows = list(map(str, frame.columns)), []
+    if len(names) < 2 or frame.empty:
+        raise source.error(say("This needs at least one row, with inputs and an output."))
+    for line, *cells in frame.itertuples():
+        texts = [unicodedata.normalize("NFKC", str(cell)).strip().lower().removesuffix(".0") for cell in cells]
+        rows.append(
+            [
+                *map(read, texts[:-1]),
+                math.nan if texts[-1] in ("nan", "none", "") else 0 if has_class else read(texts[-1]),
+            ]
+        )
+        for name, text, value in zip(names, texts, rows[-1], strict=True):
+            if not abs(value) < 1e100:
+                found = "" if text == "nan" else text
+                raise source.error(
+                    say(
+                        "Column {name} has {cell}, where {wanted} should be.",
+                        name=quoted(name),
+                        cell=quoted(found),
+                        wanted=wanted,
+                    ),
+                    line,
+                )
+    return names, np.array(rows), frame.iloc[:, -1].to_numpy()
+
+
+def _number(text: str) -> float:
+    try:
+        return TRUTHS[text] if text in TRUTHS else read_ratios([text])[0]
+    except NumberError:
+        return math.nan
 
 
 def perceptron(
@@ -86,21 +130,17 @@ def perceptron(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    from tuiyan.learn.tables import Dataset
-
-    data = Dataset.read(table or AND, None, task="classification")
-    if data.X.isna().any().any() or list(data.X.select_dtypes(exclude=["number", "bool"])):
-        raise InputError(say("Every cell but the class must hold a number."), "table")
-    names = list(map(str, data.X.columns))
+    names, rows, classes = _cells(table or AND, _number, say("a number, or a class in the last column"), has_class=True)
+    names = names[:-1]
     found = neural.train_perceptron(
-        data.X,
-        data.y.to_numpy(),
+        rows[:, :-1],
+        classes,
         weights=weights or None,
+        at_zero=at_zero,
+        names=names,
         bias=bias,
         rate=rate,
         epochs=epochs,
-        at_zero=at_zero,
-        names=names,
         record=True,
     )
     assert found.working
@@ -120,12 +160,8 @@ def boolean(
     if table is None:
         found = neural.boolean(function, record=True)
     else:
-        frame = _columns(table)
-        rows = [
-            [TRUTHS.get(str(cell).lower().removesuffix(".0"), -1) for cell in row]
-            for row in frame.itertuples(index=False)
-        ]
-        found = neural.boolean(rows, list(map(str, frame.columns[:-1])), record=True)
+        names, rows, _ = _cells(table, lambda text: TRUTHS.get(text, math.nan), say("0 or 1"), has_class=False)
+        found = neural.boolean(rows, names[:-1], record=True)
     assert found.working
     return Report(found, found.working)
 

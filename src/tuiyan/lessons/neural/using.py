@@ -11,8 +11,9 @@ from tuiyan import neural
 from tuiyan.core.errors import InputError, one_of
 from tuiyan.core.language import Language, say
 from tuiyan.core.storage import check_destination, write_for_user
-from tuiyan.files.images import Images
+from tuiyan.files.images import Images, read_images
 from tuiyan.files.matrices import read_matrices, typed
+from tuiyan.files.models import read_model
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
@@ -60,7 +61,8 @@ def predict(
     sources = [Source.open(each, may_be_folder=True) for each in (model, images) if each]
     if model and not images and not sources[0].is_model:  # Images alone.
         model, images = None, sources[0]
-    loaded = neural.load(model or "digits")
+    is_belief = bool(model) and read_model(sources[0])[0] == "DBNClassifier"
+    loaded = _Belief(sources[0]) if is_belief else neural.load(model or "digits")
     is_classifier = hasattr(loaded, "chances")
     if out is not None:
         check_destination(
@@ -71,6 +73,26 @@ def predict(
     found = None if hasattr(loaded, "generate") else loaded.read(images or examples.digits()[:20])
     found = found and (found.test or found if found.names is None else found.joined())
     return _classify(loaded, found, out, record) if is_classifier and found else _make(loaded, found, out, label, seed)
+
+
+class _Belief:
+    """A deep belief network is a model for tables, with a column for each pixel."""
+
+    def __init__(self, source: Source) -> None:
+        from tuiyan import learn
+
+        self.model = learn.load(source)
+        self.classes = tuple(map(str, self.model.classes_))
+        if not hasattr(self.model, "image_shape_"):
+            raise source.error(
+                say("This file holds a {kind}, which is not a network for images.", kind="DBNClassifier")
+            )
+
+    def read(self, images: Any) -> Images:
+        return read_images(images, tuple(self.model.image_shape_[1:])).reshaped(self.model.image_shape_)
+
+    def chances(self, images: Images) -> np.ndarray:
+        return self.model.predict_proba(images.pixels.reshape(len(images), -1) / np.float32(255))
 
 
 def _classify(model: Any, images: Images, out: str | None, record: bool) -> Report:

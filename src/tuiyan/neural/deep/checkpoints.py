@@ -39,11 +39,10 @@ class Checkpoint:
     def __init__(
         self, plan: Any, identity: Any, networks: Any, optimisers: list[Any], history: Any, best: dict
     ) -> None:
+        self.rate, self.epochs = plan.learning_rate, plan.epochs
         self.path, self.step = plan.checkpoint and Path(plan.checkpoint), 0
         self.networks, self.optimisers, self.history, self.best = networks, optimisers, history, best
-        self.identity = json.dumps(
-            [identity, plan.epochs, plan.batch_size, plan.learning_rate, plan.seed, plan.patience], default=float
-        )
+        self.identity = json.dumps([identity, plan.epochs, plan.batch_size, plan.seed, plan.patience], default=float)
 
     def save(self) -> None:
         """Not if a weight has gone bad: the last good one must stay."""
@@ -54,7 +53,7 @@ class Checkpoint:
             for n, optimiser in enumerate(self.optimisers)
         }
         parts = {"weights": weights, "optimisers": states, "best": self.best, "history": vars(self.history)}
-        write_model(self.path, KIND, {"identity": self.identity, **parts})
+        write_model(self.path, KIND, {"identity": self.identity, "rate": self.rate, **parts})
         self.step = self.history.step
 
     def resume(self) -> int:
@@ -65,7 +64,7 @@ class Checkpoint:
             check_destination(self.path, (), (), "checkpoint")
             return 0
         kind, stored = read_model(source := Source.open(self.path))
-        if kind != KIND or stored.get("identity") != self.identity:
+        if kind != KIND or stored.get("identity") != self.identity or not self._allows_rate(stored):
             raise source.error(
                 say("This is not a checkpoint of the same data and settings. Delete it, or use another name.")
             )
@@ -83,6 +82,11 @@ class Checkpoint:
             raise source.error(DAMAGED) from None
         self.step = self.history.step
         return self.step
+
+    def _allows_rate(self, stored: dict[str, Any]) -> bool:
+        """An unfinished run may go on more gently, as after a loss that was not a number."""
+        is_finished = all(len(each) == self.epochs for each in stored["history"]["losses"].values())
+        return self.rate == stored["rate"] or (self.rate < stored["rate"] and not is_finished)
 
 
 def _like(parameter: torch.Tensor, state: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:

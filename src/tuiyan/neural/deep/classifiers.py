@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from tuiyan.core.errors import InputError
 from tuiyan.core.language import say
 from tuiyan.core.progress import speaking_for
 from tuiyan.files.images import Images, labels_of, split
@@ -121,6 +122,8 @@ def train(
     """
     from tuiyan.neural.deep.transfer import donor_of, transplanted
 
+    if start and (network, width, depth) != ("lenet", 16, 8):
+        raise InputError(say("A network to start from brings its own design, so none can be chosen."), "network")
     plan, donor = Plan(**settings), start and donor_of(start, size)
     found = donor.read(images) if donor else as_images(images, size)
     taught, held = split(found, plan.seed)
@@ -153,7 +156,9 @@ def train(
     )  # Its parts are small.
     plan = plan.filled(len(taught), BUDGET / cost, 15, batch_size, rate)
     history = fit(task, plan)
-    scores = {"held_out": task.judge()} | ({"test": model.score(tested)} if tested else {})
+    scores = {"held_out": task.judge()} | (
+        {"test": model.score(tested)} if tested and (test is not None or tested.labels is not None) else {}
+    )
     if not record:
         return Trained(model, history, scores)
     from tuiyan.neural.explain.classifiers import explain

@@ -25,6 +25,10 @@ def donor_of(start: Any, size: Any = None) -> ImageClassifier:
     donor = start if isinstance(start, ImageClassifier) else load(start)
     if not isinstance(donor, ImageClassifier):
         raise InputError(say("Only a classifier can be started from."), "start")
+    if size and ((size, size) if isinstance(size, int) else tuple(size)) != donor.shape[1:]:
+        raise InputError(
+            say("That network takes images of {shape} only.", shape="×".join(map(str, donor.shape[1:]))), "size"
+        )
     return donor
 
 

@@ -121,8 +121,8 @@ def _loss(loss: str, y: np.ndarray, t: np.ndarray, value: float) -> Formula:
     if loss == "cross-entropy":
         pairs = zip(t, y, strict=True) if len(t) > 1 else [(t[0], y[0]), (1 - t[0], 1 - y[0])]
         return formula(
-            r"L = -\sum t \ln y = -(?) = ?",
-            summed([formula(r"? \ln ?", figure(a), figure(b)) for a, b in pairs if a]),
+            (r"L = -\sum t \ln y" if len(t) > 1 else r"L = -[t \ln y + (1 - t) \ln(1 - y)]") + " = -(?) = ?",
+            summed([formula(r"? \times \ln ?", figure(a), figure(b)) for a, b in pairs if a]),
             figure(value),
         )
     squares = summed([formula("(? - ?)^2", figure(a), _t(b)) for a, b in zip(y, t, strict=True)])

@@ -86,8 +86,8 @@ def explain(model: Any, history: History, scores: Mapping[str, float], taught: i
             f"{clipped(model.classes[held.labels[row]], 4)}→{clipped(model.classes[guesses[row]], 4)}" for row in wrong
         ]
         working.add_scene(Gallery(say("Mistakes"))).show((say("True class → guess"), held.pixels[wrong], captions))
-    working.answer = [*accuracies(scores), *notes_on(history)]
-    working.add_step(listing(working.answer, " "))
+    working.add_step(listing(accuracies(scores), " "))
+    working.answer = [working.steps[0].sentence, *accuracies(scores), *notes_on(history)]
     return working
 
 
@@ -145,7 +145,9 @@ def explain_predictions(model: Any, images: Images, chances: np.ndarray, record:
         working.add_scene(Gallery(say("Images"))).show(
             (say("Predictions"), images.pixels[: 4 * SHOWN], [clipped(str(each), 8) for each in guesses[: 4 * SHOWN]])
         )
-        add_verdict(working, model, images, chances[0])
+        working.add_step(say("Predictions"))
+        if hasattr(model, "network"):
+            add_verdict(working, model, images, chances[0])
     names = range(1, len(images) + 1) if images.names is None else map(str, images.names)
     rows = [
         [name, str(guess), percent(chance.max())]

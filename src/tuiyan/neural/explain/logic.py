@@ -51,6 +51,7 @@ def explain(circuit: Circuit, proof: np.ndarray | None) -> Working:
             say("It is not linearly separable: no single neuron can do it. Two layers can."),
             Table(say("Weights"), [say("Neuron"), say("Weights"), say("Bias")], rows),
         ]
+    working.answer.insert(1, say("The inputs are {columns}.", columns=listing(map(clipped, circuit.variables))))
     for layer, (weights, biases) in enumerate(circuit.layers, 1):
         picture.weights(layer, weights, biases)
     for w, b in zip(*circuit.layers[0], strict=True):

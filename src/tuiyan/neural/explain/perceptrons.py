@@ -111,7 +111,7 @@ def explain(
             )
         draw(w, trial.row)
     hidden = len(found.mistakes) - len(trials) // len(X)
-    working.answer = [verdict(found)]
+    working.answer = [verdict(found), working.conventions[0]]
     working.add_step(
         sentences(say("{count:,} more epochs are not shown.", count=hidden) if hidden else None, working.answer[0]),
         line=Code.of(epoch).line("return"),
