@@ -1,3 +1,5 @@
+import dataclasses
+import functools
 import json
 import os
 import signal
@@ -16,7 +18,12 @@ TASKS = [(chapter, name) for chapter in lessons.CHAPTERS for name in lessons.les
 
 
 @pytest.mark.parametrize("task", TASKS, ids=" ".join)
-def test_every_task_runs_its_example_in_every_language(command, task):
+def test_every_task_runs_its_example_in_every_language(command, task, monkeypatch):
+    if task[0] in ("go", "neural", "zero"):  # Their examples take seconds, and are the same in every language.
+        lesson = lessons.find(*task)
+        report = lesson.run(record=True)
+        again = functools.wraps(lesson.run)(lambda **values: report)
+        monkeypatch.setattr(lessons, "find", lambda *names: dataclasses.replace(lesson, run=again))
     outputs = [command(*task, "--steps", "--lang", language) for language in LANGUAGES]
     assert [(status, errors) for status, _, errors in outputs] == [(0, "")] * 3
     assert len({output for _, output, _ in outputs}) == 3

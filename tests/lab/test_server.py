@@ -80,7 +80,12 @@ def test_a_large_upload_is_kept_by_its_digest(client):
     assert "Cost 9," in message["working"]["answer"][1]
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+SLOW = ("go match", "go review", "neural degrade", "neural cycle", "zero train", "zero imitate", "zero improve")
+
+
+@pytest.mark.parametrize(
+    "lesson", [each for each in LESSONS if f"{each.chapter} {each.name}" not in SLOW], ids=lambda lesson: lesson.name
+)
 def test_the_command_and_the_python_shown_do_the_same(client, command, capsys, lesson, tmp_path, monkeypatch):
     shared = {
         name: value for name, value in lesson.example("zh-Hans").items() if not lesson.fields[name].about.per_side

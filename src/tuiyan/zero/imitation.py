@@ -116,7 +116,8 @@ def imitate(
     held, taught = (
         Positions([games[n] for n in part], senses) for part in np.split(order, [-(-len(games) // HELD_OUT)])
     )
-    epochs = plan.epochs or min(EPOCHS, max(whole_number("positions", positions, 100, 10**10) // 2000, 2))
+    usual = min(EPOCHS, max(whole_number("positions", positions, 100, 10**10) // 2000, 2))
+    epochs = usual if plan.epochs is None else whole_number("epochs", plan.epochs, 1, positions // 2)
     task = Imitating(network := Network.new(senses, blocks, width, plan.seed), taught, held, positions // epochs)
     history = fit(task, plan.filled(1, epochs, epochs, 128 if positions > 10**6 else 32, 4e-3))
     task.judge()

@@ -83,10 +83,10 @@ class WordSenses(Senses):
     """
 
     def __init__(self, game: Game, about: dict[str, Any] | None = None) -> None:
-        words, moves = _survey(game)
-        self.about = (
-            {"game": type(game).__name__, "words": sorted(words), "moves": sorted(moves)} if about is None else about
-        )
+        if about is None:
+            words, moves = _survey(game)
+            about = {"game": type(game).__name__, "words": sorted(words), "moves": sorted(moves)}
+        self.about = about
         self.places = {word: place for place, word in enumerate(self.about["words"])}
         self.game, self.shape, self.moves = (
             Numbered(game, self.about["moves"]),

@@ -156,7 +156,7 @@ def _ending(game: games.Game, state: State, mover: int) -> list[Text]:
     return ending
 
 
-def _move(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
+def make_move(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
     game = make_game(values.get("game", "connect4"), dict(values))
     states, played = replay(game, values.get("moves", ""))
     if not _is_users_turn(values.get("side", "first"), played):
@@ -180,5 +180,5 @@ PLAY = Lesson(
     ),
     to_try=say("Click to move; the browser's Back takes a move back. Can you beat alphabeta:2? And alphabeta:6?"),
     example=lambda language: {"game": "connect4", "moves": "4453", "hints": "true"},
-    edit=_move,
+    edit=make_move,
 )

@@ -156,5 +156,5 @@ CYCLE = Lesson(
         "Fooling the discriminator only needs some image of the other style. Having to get the "
         "original back is what keeps its content."
     ),
-    to_try=say("Nothing says that the strokes should stay strokes. Does another seed swap ink and paper?"),
+    to_try=say("Step through the epochs. Which comes right first, the colours or the shapes?"),
 )

@@ -51,9 +51,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 _latest: dict[str, Any] = {}  # The lab keeps no files, so its runs are kept here, one for each game.
 
 
-def _game(name: str, variant: Any) -> chapter.Game:
+def _game(name: Name, variant: Any) -> chapter.Game:
     if name != "go":
-        return make_game(name, dict(variant))  # type: ignore[arg-type]
+        return make_game(name, dict(variant))
     rows, columns = variant.get("size", (7, 7))
     if rows != columns or set(variant) - {"size"}:
         raise InputError(say("Go takes only a size, such as 9x9."), "size")
@@ -158,7 +158,5 @@ PLAY = Lesson(
     ),
     to_try=say("Beat generation 0 at one simulation. Which is the first generation that you cannot beat?"),
     example=lambda language: {"game": "tictactoe", "moves": "b2 a1"},
-    edit=lambda values, edit, language: (
-        (playing.PLAY.edit and playing.PLAY.edit({"game": "tictactoe"} | values, edit, language)) or {}
-    ),
+    edit=lambda values, edit, language: playing.make_move({"game": "tictactoe"} | values, edit, language),
 )
