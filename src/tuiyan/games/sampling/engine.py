@@ -103,7 +103,10 @@ class Grower:
             )
         )
         self.meter.counts[DONE] = self.meter.counts[PAUSE_AT] = 0
-        self.stop, self.pacer = None, Pacer(first_slice=2000 if self.is_compiled else 4)
+        self.stop, self.pacer = (
+            None,
+            Pacer(first_slice=max((2000 if self.is_compiled else 4) // self.rules.traits.effort**2, 1)),
+        )
         if self.recorder:
             self.recorder.tree, self.recorder.rule = self.tree, self.plan.rule
         parts = self.game, self.tree, self.plan.rule, self.evaluator, self.dice, self.meter, self.recorder or _SILENT
