@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Unpack
 import numpy as np
 
 from tuiyan import go
-from tuiyan.core.errors import InputError, one_of
-from tuiyan.core.language import Language, say, sentences
+from tuiyan.core.errors import InputError, one_of, quoted
+from tuiyan.core.language import Language, say
 from tuiyan.core.storage import write_for_user
 from tuiyan.files import models
 from tuiyan.files.source import PathOrSource, Source
@@ -151,7 +151,9 @@ def gtp(
     working = Working(say("The Go Text Protocol"))
     goban = working.add_scene(Goban(session.game.size))
     for line, reply, position in exchanges:
-        working.add_step(sentences(line[:80], "→", " ".join(reply.split())[:80]))
+        working.add_step(
+            say("To {command} it replies {reply}.", command=quoted(line, 80), reply=quoted(" ".join(reply.split()), 80))
+        )
         goban.show(position if position.size == goban.size else go.Position(goban.size))
     rows = [(line[:80] * (not n), part) for line, reply, _ in exchanges for n, part in enumerate(reply.split("\n"))]
     working.answer.append(Table(say("Dialogue"), [say("Command"), say("Reply")], rows))
