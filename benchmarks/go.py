@@ -73,9 +73,7 @@ def _against_gnu_go(size, count):
 
 
 def nine():
-    """19,000 simulations a move (and 1,000 playouts before a pass) against GNU Go level 10, komi 7.5, colours
-    alternating
-    """
+    """19,000 simulations a move against GNU Go level 10, komi 7.5, colours alternating"""
     _against_gnu_go(9, 60)
 
 
@@ -104,10 +102,10 @@ def records():
         spent["sgfmill"] += time.perf_counter() - middle
         ours = go.records.replay(record.final)[0]
         assert ours.grid(ours.stones).tolist() == [[" bw".index(s or " ") for s in row] for row in board.board[::-1]]
-        assert len(plays) == len(record.final.turns) or plays[len(record.final.turns)][1] == ko, (
-            member.name,
-            record.fault,
-        )
+        if len(plays) > len(record.final.turns):  # sgfmill must see the fault too, though it does not mind it.
+            colour, point = plays[len(record.final.turns)]
+            is_illegal = point == ko or board.get(*point) or (board.play(*point, colour), not board.get(*point))[1]
+            assert is_illegal, member.name
         count, faults = count + 1, faults + [f"{member.name}: {record.fault}"] * bool(record.fault)
     show(f"{count:,} games", spent, per=count)
     print(*faults, sep="\n")
