@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib import resources
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -137,6 +138,9 @@ class Network:
 
 
 def load(path: "PathOrSource | Network") -> Network:
+    """From a file; or "connect4", the one that comes trained."""
+    if path == "connect4":
+        path = Source("connect4", resources.files(__package__).joinpath("connect4.safetensors").read_bytes())
     return path if isinstance(path, Network) else read(path)[0]
 
 

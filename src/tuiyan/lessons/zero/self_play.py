@@ -29,7 +29,7 @@ FOLDER = About(
 CLUSTER = About(say("Dask scheduler"), command_only=True, advanced=True)
 NETWORK = About(
     say("Network"),
-    say("A file from zero train. By default, the last run of this game, or a new short one."),
+    say("A file from zero train. By default the last run of this game, a bundled network, or a new short run."),
     advanced=True,
 )
 SMALL = {
@@ -121,7 +121,10 @@ def play(
 
     rules = make_game(game, dict(variant))
     if not network and (game not in _latest or _latest[game][0] != variant):
-        train(game, **variant)
+        if game == "connect4" and not variant and generation is None:
+            network = "connect4"
+        else:
+            train(game, **variant)
     runs = [] if network else _latest[game][1].generations
     chosen = (
         network or runs[-1 if generation is None else whole_number("generation", generation, 0, len(runs) - 1)].network
