@@ -192,7 +192,4 @@ def test_the_command_trains_go_and_its_engine_takes_the_network(command, tmp_pat
 
 def test_the_bundled_connect_four_network_is_strong(command):
     assert games.match(games.ConnectFour(), zero.Player("connect4", 16), "mcts:200", 10).score >= 0.7
-    assert (
-        json.loads(command("zero", "play", "connect4", "--moves", "12121", "--side", "second", "--json")[1])["moves"]
-        == "121211"
-    )
+    assert json.loads(command("zero", "play", "connect4", "--moves", "12121", "--json")[1])["moves"] == "121211"
