@@ -69,6 +69,10 @@ class Images:
         classes, codes = np.unique(labels, return_inverse=True)
         return cls(array, codes, tuple(map(str, classes)))
 
+    def as_rows(self) -> np.ndarray:
+        """With a column for each pixel, from 0 to 1."""
+        return self.pixels.reshape(len(self), -1) / np.float32(255)
+
     def joined(self) -> "Images":
         """With those that it keeps apart. Only for images that came from files of their own."""
         parts = [self, *filter(None, [self.test])]

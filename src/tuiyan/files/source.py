@@ -53,6 +53,12 @@ class Source:
         return cls(name, data, folder)
 
     @classmethod
+    def bundled(cls, path: str) -> "Source":
+        """A file that comes with the product, by its path inside the package."""
+        file = Path(__file__).parents[1] / path
+        return cls(file.name, file.read_bytes())
+
+    @classmethod
     def from_text(cls, text: str, name: str = "") -> "Source":
         # The byte-order mark leaves the decoder nothing to guess.
         return cls(name, text.encode("utf-8-sig", "replace"))

@@ -16,6 +16,7 @@ from tuiyan.core.native import native
 from tuiyan.core.primitives import count_bits, shifted, trailing_zeros, unsigned
 
 EMPTY, BLACK, WHITE, EDGE = range(4)
+SIGNS = np.array([0, 1, -1, 0])  # Of each of those, for Black.
 PASS = NO_CHAIN = 0  # A point on the edge.
 MOVER, KO, PLY, PASSES, HASH, EMPTIES, CHANGES, LEAD = range(8)  # LEAD: black stones less white ones.
 SIMPLE, POSITIONAL, SITUATIONAL = range(3)

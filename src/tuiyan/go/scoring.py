@@ -9,7 +9,7 @@ from tuiyan.core.dice import Dice
 from tuiyan.core.loops import Loop
 from tuiyan.core.native import with_memoryviews
 from tuiyan.core.progress import progress_bar
-from tuiyan.go.board import BLACK, EDGE, EMPTY, MOVER, WHITE
+from tuiyan.go.board import BLACK, EDGE, EMPTY, MOVER, SIGNS, WHITE
 from tuiyan.go.engine.playouts import InformedWalk
 from tuiyan.go.engine.priors import Weights
 from tuiyan.go.game import Go
@@ -56,8 +56,7 @@ def play_out(walk: Any, dice: Dice, count: int) -> None:
 def count_with(game: Go, position: Position, ownership: np.ndarray) -> Count:
     """`ownership` is from 1, for a point that is always Black's, to −1."""
     stones, chains = position.stones.ravel(), position.board.grid(position.board.chains).ravel()
-    sign = np.array([0, 1, -1])
-    hold = np.bincount(chains, ownership.ravel() * sign[stones])[chains] / np.bincount(chains)[chains]
+    hold = np.bincount(chains, ownership.ravel() * SIGNS[stones])[chains] / np.bincount(chains)[chains]
     is_dead = (stones != EMPTY) & (hold < ALIVE)
     living = (tuple(np.flatnonzero((stones == colour) & ~is_dead).tolist()) for colour in (BLACK, WHITE))
     board = with_memoryviews(Position(game.size, next(living), next(living)).set_up(0))
@@ -66,7 +65,7 @@ def count_with(game: Go, position: Position, ownership: np.ndarray) -> Count:
     is_clear = bool((abs(hold[stones != EMPTY]) > SURE).all())
     shared = [move for move in np.flatnonzero(owners == EMPTY) if _is_untouchable(board, board.point_of[move])]
     in_seki = {board.chains[near] for move in shared for near in board.neighbours(board.point_of[move])} - {0}
-    is_settled = (ownership * sign[owners] > SURE).ravel()
+    is_settled = (ownership * SIGNS[owners] > SURE).ravel()
     is_settled[shared] = True
     is_open = (owners == EMPTY) & (abs(ownership) > LIKELY)
     owners[is_open] = np.where(ownership > 0, BLACK, WHITE)[is_open]

@@ -14,7 +14,7 @@ from tuiyan.core.dice import Dice
 from tuiyan.core.errors import in_range
 from tuiyan.core.native import native
 from tuiyan.core.primitives import unsigned
-from tuiyan.games.sampling.tree import DEEPEST, DEPTH, OPEN, ROOT, USED
+from tuiyan.games.sampling.tree import DEPTH
 from tuiyan.go.engine.rave import RAVE as Plain
 from tuiyan.go.engine.rave import SEEDS, SLOPE, RaveTree
 from tuiyan.go.game import Go
@@ -26,6 +26,7 @@ BATCH, PATIENCE, EXPLORATION, BIAS = 4, 12, 0.8, 0.1
 @native
 class GuidedTree(RaveTree):
     layout = np.dtype([*RaveTree.layout.descr, ("value_sum", "f4"), ("value_count", "f4")])
+    patience = PATIENCE
 
     def __init__(self, guide: "Guided", is_compiled: bool, game: Any, *settings: Any) -> None:
         super().__init__(is_compiled, game, *settings)
@@ -36,11 +37,7 @@ class GuidedTree(RaveTree):
     def is_full(self) -> bool:
         """What the network says of the root is wanted at once."""
         is_due = self.waiting[0] == BATCH or (self.waiting[0] > 0 and self.queue[0, 0] == 0)
-        return is_due or self.counts[USED] + self.growth > len(self.nodes) or self.counts[DEEPEST] + 2 >= len(self.path)
-
-    def has_untried_move(self, node: int) -> bool:
-        leaf = self.nodes[unsigned(node)]
-        return leaf.status == OPEN and (leaf.visits > PATIENCE or node == ROOT)
+        return is_due or self.lacks_room()
 
     def add_child(self, game: Any, state: int, parent: int, dice: Dice) -> int:
         """A row of the queue is the depth, and then the path."""

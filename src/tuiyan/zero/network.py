@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from importlib import resources
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from tuiyan.core.language import say
 from tuiyan.files.models import DAMAGED, read_model, write_model
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.games.game import Game
-from tuiyan.go.engine.priors import WEIGHTS
+from tuiyan.go.engine.priors import are_weights
 from tuiyan.go.game import Go
 from tuiyan.neural.deep.checkpoints import weights_of
 from tuiyan.neural.deep.networks import Block, unit
@@ -120,7 +119,7 @@ class Network:
     @classmethod
     def rebuilt(cls, described: dict[str, Any]) -> "Network":
         patterns = described["patterns"]
-        if patterns is not None and (patterns.shape != (WEIGHTS,) or not (abs(patterns) < 30).all()):
+        if patterns is not None and not are_weights(patterns):
             raise ValueError
         network = cls(
             dict(described["about"]),
@@ -140,7 +139,7 @@ class Network:
 def load(path: "PathOrSource | Network") -> Network:
     """From a file; or "connect4", the one that comes trained."""
     if path == "connect4":
-        path = Source("connect4", resources.files(__package__).joinpath("connect4.safetensors").read_bytes())
+        path = Source.bundled("zero/connect4.safetensors")
     return path if isinstance(path, Network) else read(path)[0]
 
 

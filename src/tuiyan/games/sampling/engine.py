@@ -133,10 +133,11 @@ class Grower:
 
     def _make_room(self) -> bool:
         tree, used = self.tree, int(self.tree.counts[USED])
-        needed = used + (self.plan.batch_size * tree.room if self.plan.evaluator else tree.growth)
+        growth = tree.room if self.plan.evaluator else tree.growth
+        needed = used + growth * (self.plan.batch_size if self.plan.evaluator else 1)
         if needed > len(tree.nodes) or tree.counts[DEEPEST] + 2 >= len(tree.path):
             # Untouched pages of a compiled tree cost nothing, and reserving them spares copying it later.
-            ample = used + (self.simulations - self.done) * (tree.room if self.plan.evaluator else tree.growth)
+            ample = used + (self.simulations - self.done) * growth
             size = min(max(ample if self.is_compiled else min(ample, 2 * used + 64), needed), self.most_nodes)
             if size < needed and used > 1:
                 self.stop = "memory"

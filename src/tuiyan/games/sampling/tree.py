@@ -50,6 +50,9 @@ class Tree:
         self.counts[USED] = 1
 
     def is_full(self) -> bool:
+        return self.lacks_room()
+
+    def lacks_room(self) -> bool:
         return self.counts[USED] + self.growth > len(self.nodes) or self.counts[DEEPEST] + 2 >= len(self.path)
 
     def is_solved(self) -> bool:

@@ -4,7 +4,7 @@ import functools
 import math
 import os
 from dataclasses import dataclass
-from importlib import resources
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +42,11 @@ def shape_numbers() -> np.ndarray:
     return np.concatenate([numbers, numbers[np.array([EMPTY, WHITE, BLACK, EDGE])[around] @ 4 ** np.arange(8)]])
 
 
+def are_weights(values: Any) -> bool:
+    """Of what a file holds: compiled code would not notice a fault."""
+    return isinstance(values, np.ndarray) and values.shape == (WEIGHTS,) and bool((abs(values) < 30).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Weights:
     values: np.ndarray
@@ -52,15 +57,15 @@ class Weights:
         kind, model = read_model(source)
         if kind != KIND:
             raise source.error(say("This is not a file of pattern weights for Go."))
-        values = model.get("values")
-        if not isinstance(values, np.ndarray) or values.shape != (WEIGHTS,) or not (abs(values) < 30).all():
+        values: Any = model.get("values")
+        if not are_weights(values):
             raise source.error(DAMAGED)
         return cls(values.astype(np.float32))
 
     @classmethod
     @functools.cache
     def bundled(cls) -> "Weights":
-        return cls.load(Source("", resources.files(__package__).joinpath("weights.safetensors").read_bytes()))
+        return cls.load(Source.bundled("go/engine/weights.safetensors"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_model(path, KIND, {"values": self.values})

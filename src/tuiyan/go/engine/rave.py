@@ -25,6 +25,7 @@ class RaveTree(Tree):
     """A leaf gets all its children at once, each with its prior."""
 
     layout = np.dtype([*NODE.descr, ("later_wins", "f8"), ("later_visits", "f8")])
+    patience = PATIENCE
 
     def __init__(self, is_compiled: bool, game: InformedWalk, *settings: Any) -> None:
         super().__init__(is_compiled, game, *settings)
@@ -33,7 +34,7 @@ class RaveTree(Tree):
 
     def has_untried_move(self, node: int) -> bool:
         leaf = self.nodes[unsigned(node)]
-        return leaf.status == OPEN and (leaf.visits > PATIENCE or node == ROOT)
+        return leaf.status == OPEN and (leaf.visits > self.patience or node == ROOT)
 
     def score(self, child: int, rule: Any, shared: float) -> float:
         node = self.nodes[unsigned(child)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuiyan.core.language import Listing, Text, listing, say, sentences
-from tuiyan.go.board import BLACK, WHITE
+from tuiyan.go.board import BLACK, SIGNS, WHITE
 from tuiyan.go.engine.player import Analysis
 from tuiyan.go.explain.goban import BEST, OTHERS, Goban, named, turn_sentence
 from tuiyan.go.game import Go
@@ -90,7 +90,7 @@ def add_count(working: Working, goban: Goban, game: Go, final: Position, count: 
         ),
     )
     goban.show(final)
-    goban.shade(np.array([0, 1, -1])[owners])
+    goban.shade(SIGNS[owners])
     totals = say(
         "Black has {black} points and White {white}, plus {komi}.",
         black=count.black,
@@ -114,6 +114,10 @@ def about(record: Record) -> list[Text | Listing]:
     length = say("Moves: {count}. Komi: {komi}.", count=len(record.final.turns), komi=record.game.komi)
     fault = record.fault and sentences(record.fault, say("The game is read up to there."))
     return [each for each in (sentences(players, length, result), record.remark, fault) if each]
+
+
+def unreadable_note(count: int) -> list[Text]:
+    return [say("Files or games that could not be read: {count:,}.", count=count)] if count else []
 
 
 def explain_review(record: Record, found: Review, simulations: int, shows_steps: bool) -> Working:

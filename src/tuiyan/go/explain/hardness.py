@@ -12,7 +12,7 @@ from tuiyan.core.progress import report
 from tuiyan.games.sampling.algorithm import mcts
 from tuiyan.games.sampling.engine import Grower
 from tuiyan.games.sampling.recorder import Event, Recorder
-from tuiyan.go.board import BLACK, PLY, WHITE
+from tuiyan.go.board import BLACK, PLY, SIGNS, WHITE
 from tuiyan.go.engine.player import Engine
 from tuiyan.go.engine.rave import EQUIVALENCE, PATIENCE
 from tuiyan.go.explain.goban import BEST, OTHERS, Goban, named
@@ -219,7 +219,7 @@ class Narrator:
             event=event,
         )
         self.goban.show_stones(stones.ravel())
-        self.goban.shade(np.array([0, 1, -1, 0])[owners])
+        self.goban.shade(SIGNS[owners])
 
     def backed_up(self, event: Event, _: None) -> None:
         changes = [

@@ -2,7 +2,7 @@
 
 from tuiyan.core.language import say, sentences
 from tuiyan.games.matches import wilson
-from tuiyan.go.explain.games import replayed
+from tuiyan.go.explain.games import replayed, unreadable_note
 from tuiyan.go.explain.goban import BEST, OTHERS, Goban, named
 from tuiyan.go.lookup import Found, Tally
 from tuiyan.go.position import COLOURS, Position
@@ -43,8 +43,7 @@ def explain(position: Position, found: Found, unreadable: int, record: bool) -> 
     for place, (move, each) in enumerate(moves):
         goban.note(move, _rate(each, 0), OTHERS if place else BEST, str(each.games))
     working.answer.append(summary)
-    if unreadable:
-        working.answer.append(say("Files or games that could not be read: {count:,}.", count=unreadable))
+    working.answer += unreadable_note(unreadable)
     if moves:
         headings = [say("Move"), say("Wins/games"), say("Win rate"), say("95% interval")]
         rows = [

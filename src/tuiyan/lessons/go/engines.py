@@ -14,6 +14,7 @@ from tuiyan.files import models
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.games import Match
 from tuiyan.games.explain.matches import explain
+from tuiyan.go.explain.games import unreadable_note
 from tuiyan.go.explain.goban import Goban
 from tuiyan.go.explain.shapes import explain_weights
 from tuiyan.go.matches import Maker, Played, play_match
@@ -66,7 +67,7 @@ def learn(
     if save:
         learned.weights.save(save)
     working = explain_weights(learned)
-    working.answer += [say("Files or games that could not be read: {count:,}.", count=len(skipped))] * bool(skipped)
+    working.answer += unreadable_note(len(skipped))
     return Report({"games": learned.games, "accuracies": learned.accuracies, "losses": learned.losses}, working)
 
 

@@ -1,7 +1,6 @@
 """Fields that the Go lessons share, and the games that they use when given none."""
 
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
@@ -14,7 +13,7 @@ from tuiyan.go.records import SUFFIXES
 from tuiyan.lessons.common import MEMORY, SEED, THREADS
 from tuiyan.lessons.fields import About
 
-EXAMPLES = Source("examples.sgf", resources.files(go).joinpath("examples.sgf").read_bytes())
+EXAMPLES = Source.bundled("go/examples.sgf")
 RECORD = About(
     say("Game record"),
     say("An SGF file. By default, a 9×9 game between the engine and GNU Go."),

@@ -7,7 +7,7 @@ import numpy as np
 from tuiyan import neural
 from tuiyan.core.errors import whole_number
 from tuiyan.core.language import Language, say
-from tuiyan.files.images import Images, labels_of, split
+from tuiyan.files.images import labels_of, split
 from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import SEED
@@ -25,17 +25,13 @@ SAVE = About(say("Save the model to this file"), command_only=True)
 SMALL = 100  # Pixels: up to here, the hidden layer is small enough for the exact likelihood.
 
 
-def _rows(images: Images) -> np.ndarray:
-    return images.pixels.reshape(len(images), -1) / np.float32(255)
-
-
 def _dream(kind: Any, images: Any, size: int | None, save: str | None, hidden: tuple[Any, Any], **given: Any) -> Report:
     """`hidden` is the usual size for small images, and for large ones."""
     from tuiyan.neural.explain.boltzmann import explain
 
     check_saving(save, [Source.open(images, may_be_folder=True)] if images else [])
     found = opened(images, size, examples.bars_and_stripes)
-    X = _rows(found)
+    X = found.as_rows()
     usual = {
         "n_components": hidden[X.shape[1] > SMALL],
         "n_iter": min(max(600_000 // len(X), 1), 10),
@@ -134,11 +130,11 @@ def dbn(
     model = neural.DBNClassifier(
         hidden_layer_sizes=sizes, max_iter=epochs, rbm_iter=rbm_epochs, random_state=seed, record=True
     )
-    model.fit(_rows(taught), np.array(taught.classes)[labels_of(taught)])
+    model.fit(taught.as_rows(), np.array(taught.classes)[labels_of(taught)])
     if save:
         model.image_shape_ = list(found.shape)
         model.save(save)
-    working, score = model.working_, model.score(_rows(held), np.array(held.classes)[labels_of(held)])
+    working, score = model.working_, model.score(held.as_rows(), np.array(held.classes)[labels_of(held)])
     working.title, gallery = say("Deep belief network"), Gallery(say("What each hidden unit looks for"))
     before = [(say("Learned without labels"), filters(rbm.machine_.weights[0], found.shape)) for rbm in model.rbms_[:1]]
     gallery.show(*before, (say("After fine-tuning"), filters(model.coefs_[0], found.shape)))

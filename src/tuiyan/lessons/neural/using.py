@@ -92,7 +92,7 @@ class _Belief:
         return read_images(images, tuple(self.model.image_shape_[1:])).reshaped(self.model.image_shape_)
 
     def chances(self, images: Images) -> np.ndarray:
-        return self.model.predict_proba(images.pixels.reshape(len(images), -1) / np.float32(255))
+        return self.model.predict_proba(images.as_rows())
 
 
 def _classify(model: Any, images: Images, out: str | None, record: bool) -> Report:

@@ -8,6 +8,7 @@ from tuiyan import go
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import Language, say
 from tuiyan.files.source import PathOrSource
+from tuiyan.go.explain.games import unreadable_note
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.go.options import COLLECTION, EXAMPLES, KOMI, MOVES, SIZE, spelled
@@ -63,7 +64,7 @@ def imitate(
             map(noted, go.read_records(games or EXAMPLES, skipped)), **(given if games else TINY | given), **plan
         )
         working = explain_imitation(found, examples[int(found.scores["size"])])
-        working.answer += [say("Files or games that could not be read: {count:,}.", count=len(skipped))] * bool(skipped)
+        working.answer += unreadable_note(len(skipped))
         return dataclasses.replace(found, working=working)
 
     return trained(run, settings, save, games)

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module, resources
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -81,7 +81,7 @@ def as_images(images: GivenImages, size: Any = None) -> Images:
 def load(path: PathOrSource) -> Any:
     """A network that was saved with its `save`; or "digits", the LeNet-5 that comes trained on MNIST."""
     if path == "digits":
-        path = Source("digits", resources.files(__package__).joinpath("digits.safetensors").read_bytes())
+        path = Source.bundled("neural/deep/digits.safetensors")
     kind, stored = read_model(source := Source.open(path))
     name = kind.removeprefix("neural.")
     if name not in HOMES:
