@@ -17,7 +17,7 @@ from tuiyan import InputError, go
 from tuiyan.go.clock import Clock
 from tuiyan.go.matches import play_match
 from tuiyan.go.opponents import Ours, Plain, Program, gnu_go
-from tuiyan.lessons.go import gtp
+from tuiyan.lessons.go import gtp, learn
 from tuiyan.lessons.go.options import EXAMPLES
 
 # White's stone at B6 is dead. So is Black's at H2.
@@ -252,3 +252,10 @@ def test_a_saved_game_is_never_overwritten_but_can_be_gone_on_with(command, monk
     assert path.read_bytes() == before
     assert command("go", "play", "--from", path, "--moves", "C2", "--save", path, *quick)[0] == 0
     assert len(go.read_record(path).final.turns) == 6
+
+
+def test_the_shapes_that_are_drawn_can_stand_on_a_board():
+    walls = [
+        sum(cell.look.at() == "wall" for cell in board.cells.values()) for board in learn().working.scenes[0].boards
+    ]
+    assert set(walls) <= {0, 3, 5}

@@ -26,8 +26,8 @@ FEATURES = 6
 
 
 @functools.cache
-def shape_numbers() -> np.ndarray:
-    """At `(colour to move − 1) × 2¹⁶ + pattern`. Patterns that are alike under symmetry share a number."""
+def _patterns() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For every pattern: its eight points, its least form under symmetry, and whether a board can have it."""
     around = (np.arange(2**16)[:, None] >> 2 * np.arange(8) & 3).astype(np.int32)
     orders = [
         [AROUND.index((down * flip, across * flop)[::swap]) for down, across in AROUND]
@@ -38,7 +38,20 @@ def shape_numbers() -> np.ndarray:
     least = functools.reduce(np.minimum, (around @ 4 ** np.array(order, np.int32) for order in orders))
     edges = (around == EDGE) @ 2 ** np.arange(8)
     is_real = np.isin(edges, [0, 0b00110001, 0b01110011])  # In the open, at the top, and at the top left.
-    numbers = np.searchsorted(np.unique(least[is_real]), least).clip(max=SHAPES - 1).astype(np.uint16)
+    return around, least, is_real
+
+
+def shape_patterns() -> np.ndarray:
+    """A pattern of each shape, with Black to move."""
+    _, least, is_real = _patterns()
+    return np.unique(least[is_real])
+
+
+@functools.cache
+def shape_numbers() -> np.ndarray:
+    """At `(colour to move − 1) × 2¹⁶ + pattern`. Patterns that are alike under symmetry share a number."""
+    around, least, _ = _patterns()
+    numbers = np.searchsorted(shape_patterns(), least).clip(max=SHAPES - 1).astype(np.uint16)
     return np.concatenate([numbers, numbers[np.array([EMPTY, WHITE, BLACK, EDGE])[around] @ 4 ** np.arange(8)]])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiyan.core.language import say
 from tuiyan.go.board import AROUND, EDGE
-from tuiyan.go.engine.priors import NEAR_SHAPE, SHAPES, shape_numbers
+from tuiyan.go.engine.priors import NEAR_SHAPE, SHAPES, shape_patterns
 from tuiyan.go.engine.training import HELD_OUT, Learned
 from tuiyan.go.explain.goban import BEST, LOOKS
 from tuiyan.working import Working, formula
@@ -25,7 +25,7 @@ def explain_weights(learned: Learned) -> Working:
         Boards(say("Best and worst replies"), legend, {"black": "X", "white": "O", BEST: "*", "wall": "#"})
     )
     weights = learned.weights.values[NEAR_SHAPE : NEAR_SHAPE + SHAPES]
-    order, patterns = np.argsort(-weights), np.unique(shape_numbers()[: 2**16], return_index=True)[1]
+    order, patterns = np.argsort(-weights), shape_patterns()
     for shape in (*order[:SHOWN], *order[-SHOWN:]):
         board = scene.add(3, 3, f"× {math.exp(weights[shape]):.2f}")
         board.cells[1, 1].set(BEST)
