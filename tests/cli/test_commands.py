@@ -19,7 +19,11 @@ TASKS = [(chapter, name) for chapter in lessons.CHAPTERS for name in lessons.les
 
 @pytest.mark.parametrize("task", TASKS, ids=" ".join)
 def test_every_task_runs_its_example_in_every_language(command, task, monkeypatch):
-    if task[0] in ("go", "neural", "zero"):  # Their examples take seconds, and are the same in every language.
+    if task[0] in ("go", "neural", "zero") or task[1] in (
+        "write",
+        "translate",
+        "detect",
+    ):  # Their examples take seconds, and are the same in every language.
         lesson = lessons.find(*task)
         report = lesson.run(record=True)
         again = functools.wraps(lesson.run)(lambda **values: report)

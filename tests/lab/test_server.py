@@ -80,7 +80,16 @@ def test_a_large_upload_is_kept_by_its_digest(client):
     assert "Cost 9," in message["working"]["answer"][1]
 
 
-SLOW = ("go match", "go review", "neural degrade", "neural cycle", "zero train", "zero imitate", "zero improve")
+SLOW = (
+    "go match",
+    "go review",
+    "neural degrade",
+    "neural cycle",
+    "zero train",
+    "zero imitate",
+    "zero improve",
+    "text translate",
+)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The compiled versions of `primitives.py`, under the same names."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -8,8 +9,11 @@ from numba import types
 from numba.core import cgutils, errors
 from numba.extending import intrinsic as _intrinsic
 
+from tuiyan.core.primitives import LANES
+
 intrinsic: Callable[[Callable[..., Any]], Any] = _intrinsic
 WORD, DOUBLE = ir.IntType(64), ir.DoubleType()
+FLOATS, FAST = ir.VectorType(ir.FloatType(), LANES), ("contract",)
 
 
 def _shape(kind: Any) -> Any:
@@ -244,3 +248,57 @@ def multiply_add(_: Any, number: Any, factor: Any, term: Any) -> Any:
         return builder.and_(builder.add(builder.mul(*arguments[:2]), arguments[2]), WORD(2**63 - 1))
 
     return types.int64(types.int64, types.int64, types.int64), generate
+
+
+@contextlib.contextmanager
+def _along_rows(context: Any, builder: Any, *rows: tuple[Any, Any, Any]) -> Iterator[list[Any]]:
+    """A loop over the rows, each given as a type, a matrix and an index. It yields the address of LANES of each."""
+    firsts = []
+    for kind, value, index in rows:
+        matrix = context.make_array(kind)(context, builder, value)
+        height, width = cgutils.unpack_tuple(builder, matrix.shape)
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, index, height)
+        firsts.append(builder.gep(matrix.data, [builder.mul(index, width)]))
+    with cgutils.for_range_slice(builder, WORD(0), width, WORD(LANES)) as (column, _):
+        yield [builder.bitcast(builder.gep(first, [column]), FLOATS.as_pointer()) for first in firsts]
+
+
+def _lanes(builder: Any, address: Any) -> Any:
+    return builder.load(address, align=4, typ=FLOATS)
+
+
+def _picked(builder: Any, vector: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(lanes))(list(lanes)))
+
+
+@intrinsic
+def dot_rows(_: Any, left: Any, row: Any, right: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        sums = cgutils.alloca_once_value(builder, FLOATS(None))
+        with _along_rows(context, builder, (left, *given[:2]), (right, *given[2:])) as (a, b):
+            product = builder.fmul(_lanes(builder, a), _lanes(builder, b), flags=FAST)
+            builder.store(builder.fadd(builder.load(sums), product, flags=FAST), sums)
+        total = builder.load(sums)
+        while half := total.type.count // 2:
+            total = builder.fadd(_picked(builder, total, range(half)), _picked(builder, total, range(half, 2 * half)))
+        return builder.extract_element(total, WORD(0))
+
+    return types.float32(left, types.int64, right, types.int64), generate
+
+
+def _row_update(is_added: bool) -> Any:
+    def typed(_: Any, target: Any, row: Any, factor: Any, source: Any, other: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            factors = _picked(builder, builder.insert_element(FLOATS(None), given[2], WORD(0)), [0] * LANES)
+            with _along_rows(context, builder, (target, *given[:2]), (source, *given[3:])) as (a, b):
+                value = builder.fmul(factors, _lanes(builder, b), flags=FAST)
+                builder.store(builder.fadd(_lanes(builder, a), value, flags=FAST) if is_added else value, a, align=4)
+            return context.get_dummy_value()
+
+        return types.none(target, types.int64, types.float32, source, types.int64), generate
+
+    return intrinsic(typed)
+
+
+add_row, scale_row = _row_update(True), _row_update(False)

@@ -6,6 +6,8 @@ These are their meanings, used by interpreted code. `intrinsics.py` has the mach
 import struct
 from typing import Any
 
+LANES = 16  # 32-bit floats in a cache line, and in the widest register.
+
 
 def unsigned(index: int) -> int:
     """Promise that an index is not negative, which spares the test for counting from the end."""
@@ -102,3 +104,18 @@ def in_any_order(total: float, term: float) -> float:
 def multiply_add(number: int, factor: int, term: int) -> int:
     """Modulo 2⁶³. Written with * and +, the compiler would assume that nothing overflows."""
     return (number * factor + term) & (2**63 - 1)
+
+
+def dot_rows(left: Any, row: int, right: Any, other: int) -> float:
+    """This and the next two are for matrices of 32-bit floats whose width is a multiple of LANES. The compiler's own
+    loops over short rows spend most of their time on getting started and on leftovers.
+    """
+    return left[row] @ right[other]
+
+
+def add_row(target: Any, row: int, factor: float, source: Any, other: int) -> None:
+    target[row] += factor * source[other]
+
+
+def scale_row(target: Any, row: int, factor: float, source: Any, other: int) -> None:
+    target[row] = factor * source[other]

@@ -86,13 +86,13 @@ def read_tables(source: Source, sheet: str | None = None) -> list[Table]:
 
 def head_of(source: Source) -> tuple[str, list[Row]]:
     """A text file's separator and its first few hundred rows, with their columns where they are."""
-    separator, rows = _separator(source), _trimmed(itertools.islice(_text_rows(source, HEAD), 600))
+    separator, rows = _separator(source), trimmed(itertools.islice(_text_rows(source, HEAD), 600))
     if not rows:
         raise source.error(say("The file is empty."))
     return separator, rows
 
 
-def _trimmed(numbered: Iterable[Row]) -> list[Row]:
+def trimmed(numbered: Iterable[Row]) -> list[Row]:
     rows = []
     for line, cells in numbered:
         cells = list(map(str.strip, cells))
@@ -104,7 +104,7 @@ def _trimmed(numbered: Iterable[Row]) -> list[Row]:
 
 
 def _tidy(numbered: Iterable[Row]) -> list[Row]:
-    rows = _trimmed(numbered)
+    rows = trimmed(numbered)
     if any(cells[0] for _, cells in rows if len(cells) > 1):
         return rows
     # Empty columns to the left of a table, not counting those in which only a title stands.

@@ -27,7 +27,7 @@ class About:
     flag: str | None = None  # Where it is not the parameter's name.
     positional: bool = False
     advanced: bool = False
-    titles: Mapping[str, Text] = field(default_factory=dict)  # Of the choices.
+    titles: Mapping[str, Any] = field(default_factory=dict)  # Of the choices.
     resets: tuple[str, ...] = ()  # Fields that the lab clears when this one's file or choice is replaced.
     suffixes: tuple[str, ...] = ()  # Of files that come here when several are dropped at once.
     may_be_folder: bool = False

@@ -3,8 +3,9 @@
 Names are imported when first used, so that a homework problem waits for neither scikit-learn nor PyTorch.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from tuiyan.core.lazy import lazily
 
 if TYPE_CHECKING:
     from tuiyan.files.images import Images as Images
@@ -23,11 +24,13 @@ if TYPE_CHECKING:
     from tuiyan.neural.deep.classifiers import train as train
     from tuiyan.neural.deep.cycles import train_cycle_gan as train_cycle_gan
     from tuiyan.neural.deep.models import load as load
+    from tuiyan.neural.deep.recurrent import Recurrent as Recurrent
     from tuiyan.neural.logic import boolean as boolean
     from tuiyan.neural.mlp import MLPClassifier as MLPClassifier
     from tuiyan.neural.mlp import MLPRegressor as MLPRegressor
     from tuiyan.neural.neurons import neuron as neuron
     from tuiyan.neural.perceptrons import train_perceptron as train_perceptron
+    from tuiyan.neural.recurrence import unroll as unroll
     from tuiyan.neural.separator import Perceptron as Perceptron
 
 _HOMES = {
@@ -43,20 +46,12 @@ _HOMES = {
     ".deep.classifiers": "train",
     ".deep.cycles": "train_cycle_gan",
     ".deep.models": "load",
+    ".deep.recurrent": "Recurrent",
     ".logic": "boolean",
     ".mlp": "MLPClassifier MLPRegressor",
     ".neurons": "neuron",
     ".perceptrons": "train_perceptron",
+    ".recurrence": "unroll",
     ".separator": "Perceptron",
 }
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(importlib.import_module(home, __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return " ".join(_HOMES.values()).split()
+__getattr__, __dir__ = lazily(__name__, _HOMES)

@@ -47,9 +47,9 @@ class Working:
         self.tables.append(Table(title, headings, steps=self.steps))
         return self.tables[-1]
 
-    def add_scene(self, scene: SceneT) -> SceneT:
+    def add_scene(self, scene: SceneT, place: int | None = None) -> SceneT:
         scene.steps = self.steps
-        self.scenes.append(scene)
+        self.scenes.insert(len(self.scenes) if place is None else place, scene)
         return scene
 
     def render(self, format: Format = "text", language: Language | None = None) -> str:

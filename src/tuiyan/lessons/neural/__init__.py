@@ -14,11 +14,13 @@ from tuiyan.lessons.neural.neurons import (
     neuron,
     perceptron,
 )
+from tuiyan.lessons.neural.sequences import REACH, RNN, reach, rnn
 from tuiyan.lessons.neural.training import DEGRADE, TRAIN, TRANSFER, degrade, train, transfer
 from tuiyan.lessons.neural.using import DRAW, PREDICT, draw, predict
 
 LESSONS = [
     *(NEURON, ACTIVATIONS, PERCEPTRON, BOOLEAN, GRAPH, BACKPROP, PLAYGROUND, COLLAPSE, VANISH, CONV, POOL, COUNT),
+    *(RNN, REACH),
     *(DRAW, TRAIN, PREDICT, DEGRADE, TRANSFER, AUTOENCODER, RBM, DBN, DBM, RING, GAN, CYCLE),
 ]
 __all__ = [
@@ -43,7 +45,9 @@ __all__ = [
     "pool",
     "predict",
     "rbm",
+    "reach",
     "ring",
+    "rnn",
     "train",
     "transfer",
     "vanish",

@@ -28,6 +28,15 @@ MOST_WEIGHTS = 200_000_000
 GivenImages = Images | PathOrSource | np.ndarray
 
 
+def built(make: Callable[[], torch.nn.Module], seed: int) -> Any:
+    """It is sized up before any memory is taken."""
+    with torch.device("meta"):
+        if sum(each.numel() for each in make().parameters()) > MOST_WEIGHTS:
+            raise InputError(say("The network would have more than {most:,} weights.", most=MOST_WEIGHTS))
+    with seeded(seed):
+        return placed(make()).eval()
+
+
 class Model:
     """`design` is plain data, from which `build` makes the network. `shape` is that of an image, channels first."""
 
@@ -36,14 +45,7 @@ class Model:
     def __init__(self, shape: Any, classes: Any, design: dict[str, Any], seed: int = 0, about: Any = None) -> None:
         self.shape = tuple(whole_number("size", side, 1, LARGEST_SIDE) for side in shape)
         self.classes, self.design, self.about = tuple(map(str, classes)), design, dict(about or {})
-        with torch.device("meta"):
-            if sum(each.numel() for each in self._built().parameters()) > MOST_WEIGHTS:
-                raise InputError(say("The network would have more than {most:,} weights.", most=MOST_WEIGHTS))
-        with seeded(seed):
-            self.network = placed(self._built()).eval()
-
-    def _built(self) -> torch.nn.Module:
-        return type(self).build(self.shape, len(self.classes), **self.design)
+        self.network = built(lambda: type(self).build(self.shape, len(self.classes), **design), seed)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         parts = {"shape": self.shape, "classes": self.classes, "design": self.design, "about": self.about}

@@ -65,6 +65,7 @@ class Learner:
     rate: float = 1  # Times the plan's.
     betas: tuple[float, float] = (0.9, 0.99)
     decay: float = 0
+    clip: float = math.inf  # A longer gradient is shortened to this.
 
 
 class Task:
@@ -72,6 +73,11 @@ class Task:
     count: int  # Examples in an epoch.
     identity: Any = None  # Plain data that tells it from another task, so that the wrong checkpoint is not resumed.
     is_large = False  # Small networks gain nothing from bfloat16.
+    has_dropout = False
+
+    def order(self, random: np.random.Generator, size: int) -> np.ndarray:
+        """Of the examples in an epoch, which are taken `size` at a time."""
+        return random.permutation(self.count)
 
     def batch(self, rows: torch.Tensor, random: torch.Generator, done: float) -> Any:
         raise NotImplementedError
@@ -106,18 +112,20 @@ def fit(task: Task, plan: Any) -> History:
         while history.step < last and history.status == "trained":
             (epoch, place), done = divmod(history.step, per_epoch), history.step / last
             if place == 0 or order is None:
-                order = torch.from_numpy(np.random.default_rng([plan.seed, epoch]).permutation(task.count))
-            random.manual_seed(hash((plan.seed, history.step)) % 2**63)
+                order = torch.from_numpy(task.order(np.random.default_rng([plan.seed, epoch]), size))
+            random.manual_seed(seed := hash((plan.seed, history.step)) % 2**63)
             batch = task.batch(order[place * size : (place + 1) * size], random, done)
             rate = plan.learning_rate * min((done + 1 / last) / WARM_UP, (1 - done) / (1 - WARM_UP))
             for learner, optimiser in zip(task.learners, optimisers, strict=True):
-                with precision(task.is_large):
+                with precision(task.is_large), seeded(seed) if task.has_dropout else contextlib.nullcontext():
                     loss = learner.loss(batch)
                 if not math.isfinite(value := loss.item()):
                     raise _diverged(history.step, checkpoint)
                 optimiser.param_groups[0]["lr"] = rate * learner.rate
                 optimiser.zero_grad()
                 loss.backward(inputs=optimiser.param_groups[0]["params"])
+                if learner.clip < math.inf:
+                    torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], learner.clip, foreach=True)
                 optimiser.step()
                 history.sums[learner.name] = history.sums.get(learner.name, 0) + value / per_epoch
             history.step += 1
@@ -192,9 +200,11 @@ def precision(is_large: bool) -> Any:
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """For making networks. The caller's own random numbers are left as they were."""
-    with _seeding, torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(whole_number("seed", seed, 0, 2**63 - 1))
+    """For making networks, and for dropout. The caller's own random numbers are left as they were."""
+    cards = [torch.cuda.current_device()] if device().type == "cuda" else []
+    with _seeding, torch.random.fork_rng(cards):
+        for generator in (torch.default_generator, *(torch.cuda.default_generators[card] for card in cards)):
+            generator.manual_seed(whole_number("seed", seed, 0, 2**63 - 1))
         yield
 
 

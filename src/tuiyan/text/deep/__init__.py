@@ -1,0 +1,3 @@
+"""Networks for text. They need the `deep` extra."""
+
+from tuiyan.neural import deep  # noqa: F401 (it says what to install if PyTorch is missing)

@@ -1,0 +1,161 @@
+"""Cutting Chinese into words: by maximum matching, or by the likeliest path through the lattice of dictionary words."""
+
+import collections
+import functools
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, pairwise
+from typing import TYPE_CHECKING, Literal, get_args
+
+from tuiyan.core.errors import InputError, one_of, quoted
+from tuiyan.core.language import say
+from tuiyan.files.source import PathOrSource, Source
+from tuiyan.files.texts import read_text_table
+from tuiyan.text.tokens import HAN
+
+if TYPE_CHECKING:
+    from tuiyan.working import Working
+
+Method = Literal["best-path", "forward", "backward"]
+RUN = re.compile(rf"([{HAN}a-zA-Z0-9+#&._%\-]+)")  # What a word may be made of, as in jieba.
+LONGEST_WORD = 100
+
+
+class Dictionary:
+    """Words and how often each occurs. A word with no count gets 1."""
+
+    def __init__(self, words: Mapping[str, float] | Iterable[str]) -> None:
+        self.counts = dict(words if isinstance(words, Mapping) else collections.Counter(words))
+        if isinstance(words, str) or not self.counts or not all(0 < count < math.inf for count in self.counts.values()):
+            raise InputError(say("A dictionary needs a list of words, and any counts must be above 0."), "dictionary")
+        self.total = sum(self.counts.values())
+        self.longest: dict[str, int] = {}  # By first character.
+        for word in self.counts:
+            self.longest[word[:1]] = min(max(self.longest.get(word[:1], 1), len(word)), LONGEST_WORD)
+
+    @classmethod
+    def load(cls, path: PathOrSource) -> "Dictionary":
+        """A word to a line, with its count after it or not, as in jieba's lists; or text with spaces between its
+        words.
+        """
+        source = Source.open(path)
+        lines = (
+            [" ".join(cells) for _, cells in read_text_table(source).rows]
+            if source.is_binary
+            else source.text.split("\n")
+        )
+        rows = [cells for line in lines if (cells := re.sub("[,，;、]", " ", line).split())]
+        counted = [len(cells) in (2, 3) and cells[1].isdecimal() and len(cells[1]) < 18 for cells in rows]
+        counts, is_list = collections.Counter[str](), 2 * sum(counted) > len(rows)
+        for cells, has_count in zip(rows, counted, strict=True):
+            if has_count:
+                counts[cells[0]] += int(cells[1])
+            elif not is_list or len(cells) == 1 or cells[1].isascii():
+                counts.update(cells[:1] if is_list else cells)
+        if not +counts:
+            raise source.error(say("The file is empty."))
+        return cls(+counts)
+
+    def ends(self, run: str, start: int) -> list[int]:
+        """Of the words that begin here, shortest first. A character that begins none stands for itself."""
+        reach = min(start + self.longest.get(run[start], 1), len(run))
+        return [end for end in range(start + 1, reach + 1) if run[start:end] in self.counts] or [start + 1]
+
+    def log(self, word: str) -> float:
+        return math.log(self.counts.get(word, 1)) - math.log(self.total)
+
+
+@functools.cache
+def common_words() -> Dictionary:
+    rows = (
+        line.split()
+        for line in Source.from_bytes("", Source.bundled("text/words.txt.gz").data).data.decode().splitlines()
+    )
+    return Dictionary({word: int(count) for word, count in rows})
+
+
+def forward(run: str, dictionary: Dictionary) -> list[int]:
+    """From the left, always the longest word. Each of these gives the places of the cuts."""
+    cuts = [0]
+    while cuts[-1] < len(run):
+        cuts.append(dictionary.ends(run, cuts[-1])[-1])
+    return cuts
+
+
+def backward(run: str, dictionary: Dictionary) -> list[int]:
+    starts = {end: start for start in reversed(range(len(run))) for end in dictionary.ends(run, start)}
+    cuts = [len(run)]
+    while cuts[-1]:
+        cuts.append(starts.get(cuts[-1], cuts[-1] - 1))
+    return cuts[::-1]
+
+
+def best_onward(run: str, dictionary: Dictionary) -> list[tuple[float, int]]:
+    """From each place: ln P of the best way to the end, and where its first word ends. Of equals, the longer word."""
+    best = [(0.0, len(run))] * (len(run) + 1)
+    for start in reversed(range(len(run))):
+        best[start] = max((dictionary.log(run[start:end]) + best[end][0], end) for end in dictionary.ends(run, start))
+    return best
+
+
+def best_path(run: str, dictionary: Dictionary) -> list[int]:
+    best, cuts = best_onward(run, dictionary), [0]
+    while cuts[-1] < len(run):
+        cuts.append(best[cuts[-1]][1])
+    return cuts
+
+
+METHODS = {"best-path": best_path, "forward": forward, "backward": backward}
+
+
+@dataclass(frozen=True)
+class Segmented:
+    words: list[str]
+    working: "Working | None" = field(default=None, repr=False, compare=False)
+
+
+def segment(
+    text: str, dictionary: Dictionary | None = None, method: Method = "best-path", *, record: bool = False
+) -> Segmented:
+    """By default, with the built-in list of common words. Spaces part words, and are dropped."""
+    dictionary, cut, words = (
+        dictionary or common_words(),
+        METHODS[one_of("method", method, get_args(Method))],
+        list[str](),
+    )
+    if not isinstance(text, str):
+        raise InputError(say("Expected a text, not {value}.", value=quoted(text)), "text")
+    for number, part in enumerate(RUN.split(text)):
+        words += (
+            _spelled_out([part[a:b] for a, b in pairwise(cut(part, dictionary))])
+            if number % 2
+            else "".join(part.split())
+        )
+    if not record:
+        return Segmented(words)
+    from tuiyan.text.explain.lattices import explain_segmentation
+
+    return Segmented(
+        words, explain_segmentation(max(RUN.findall(text), key=len, default=""), dictionary, method, words)
+    )
+
+
+def _spelled_out(words: list[str]) -> Iterator[str]:
+    """Letters and digits that were left single are put together again."""
+    for is_letter, group in groupby(words, lambda word: len(word) == 1 and word.isascii() and word.isalnum()):
+        together = list(group)
+        yield from ["".join(together)] if is_letter else together
+
+
+def agreement(found: Iterable[Sequence[str]], right: Iterable[Sequence[str]]) -> dict[str, float]:
+    """A word is right if it begins and ends where one of the right words does."""
+    made, wanted = (
+        {(n, span) for n, words in enumerate(side) for span in pairwise([0, *accumulate(map(len, words))])}
+        for side in (found, right)
+    )
+    if not wanted:
+        raise InputError(say("There is no text to test on."), "test")
+    hits = len(made & wanted)
+    return {"precision": hits / len(made), "recall": hits / len(wanted), "f1": 2 * hits / (len(made) + len(wanted))}

@@ -1,0 +1,87 @@
+import itertools
+import math
+
+import pytest
+import rjieba
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tuiyan import InputError, text
+from tuiyan.text.pinyin import readings
+from tuiyan.text.segmentation import agreement
+
+CHARACTERS = st.text("甲乙丙", min_size=1, max_size=3)
+
+
+def test_the_methods_differ_as_in_the_textbook():
+    words = text.Dictionary(["研究", "研究生", "生命", "命", "起源"])
+    assert text.segment("研究生命起源", words, "forward").words == ["研究生", "命", "起源"]
+    assert text.segment("研究生命起源", words, "backward").words == ["研究", "生命", "起源"]
+
+
+@given(st.dictionaries(CHARACTERS, st.integers(1, 50), min_size=1), st.text("甲乙丙", min_size=1, max_size=7))
+def test_the_best_path_is_the_best_of_all(counts, sentence):
+    counts = dict.fromkeys("甲乙丙", 1) | counts
+    words = text.Dictionary(counts)
+    cuts = (each for size in range(len(sentence)) for each in itertools.combinations(range(1, len(sentence)), size))
+    ways = [[sentence[a:b] for a, b in itertools.pairwise([0, *each, len(sentence)])] for each in cuts]
+    best = max(sum(map(words.log, way)) for way in ways if set(way) <= set(counts))
+    assert sum(map(words.log, text.segment(sentence, words).words)) == pytest.approx(best)
+
+
+@given(
+    st.lists(CHARACTERS, min_size=1),
+    st.text("甲乙丙a1， ", max_size=40),
+    st.sampled_from(["forward", "backward", "best-path"]),
+)
+def test_nothing_is_lost(words, sentence, method):
+    found = text.segment(sentence, text.Dictionary(words), method, record=True)
+    assert "".join(found.words) == sentence.replace(" ", "")
+    assert found.working.render("html")
+
+
+def test_it_cuts_as_rjieba_does(data):
+    import importlib.util
+
+    words = text.Dictionary.load(importlib.util.find_spec("jieba").submodule_search_locations[0] + "/dict.txt")
+    right = list(text.Corpus(data / "text/zh-gsdsimp-test.conllu.gz", "spaces"))
+    found = [text.segment("".join(each), words).words for each in right]
+    assert found == [rjieba.cut("".join(each), False) for each in right]
+    assert (sum(map(len, right)), round(agreement(found, right)["f1"], 3)) == (12012, 0.791)
+
+
+@pytest.mark.parametrize("content", ["研究 3 n\n生命 2 n\n", "词语,词频\n研究,3\n生命,2", "研究 生命 研究\n研究 生命"])
+def test_dictionaries_as_people_keep_them(write, content):
+    assert text.Dictionary.load(write(content, "words.txt")).counts == {"研究": 3, "生命": 2}
+
+
+@given(
+    st.lists(st.text("是市事他她", min_size=1, max_size=5), min_size=1, max_size=6),
+    st.lists(st.sampled_from(["shi", "ta"]), min_size=1, max_size=4),
+    st.integers(1, 3),
+)
+def test_viterbi_finds_the_best_of_all(lines, syllables, order):
+    model = text.NGram(order).fit(map(list, [*lines, "是市事他她"]))
+
+    def log(characters):
+        moves = model.chances(model.vocabulary.encode([characters]))[1:-1]
+        return sum(
+            math.log(move * readings()[sound][each])
+            for move, sound, each in zip(moves, syllables, characters, strict=True)
+        )
+
+    found = text.from_pinyin(" ".join(syllables), model, record=True)
+    best = max(map(log, itertools.product(*("是市事" if each == "shi" else "他她" for each in syllables))))
+    assert (found.log_probability, log(list(found.text))) == pytest.approx((best, best), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "typed", ["wo qu xi an lv you", "woquxianlvyou", "Wǒ qù Xī'ān lǚyóu", "wo3 qu4 xi1an1 lu:3you2"]
+)
+def test_pinyin_as_people_type_it(typed):
+    assert text.from_pinyin(typed, text.NGram(2).fit([list("我去西安旅游"), list("先生")])).text == "我去西安旅游"
+
+
+def test_what_is_not_pinyin_is_named():
+    with pytest.raises(InputError, match='"wxq"'):
+        text.from_pinyin("wo wxq wo", text.NGram().fit([list("我去")]))

@@ -1,0 +1,97 @@
+import json
+import os
+from email.message import EmailMessage
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tuiyan import InputError, text
+from tuiyan.text import examples
+
+DATA = text.read_labelled(examples.messages("en"))
+SAVED = Path(__file__).parent / "saved"
+
+
+@pytest.mark.parametrize(
+    "model", ["logistic", "bayes", "tree", "forest", "boosting", "knn", "mlp", "lstm", "gru", "rnn"]
+)
+def test_each_model_learns_and_is_saved(model, tmp_path):
+    found = text.TextClassifier(model, contains=["free"]).fit(DATA.messages * 3, DATA.labels * 3)
+    assert np.mean(found.predict(DATA.messages) == DATA.labels) > 0.8
+    found.save(tmp_path / "m")
+    np.testing.assert_allclose(
+        text.load(tmp_path / "m").predict_proba(DATA.messages), found.predict_proba(DATA.messages)
+    )
+
+
+@pytest.mark.parametrize("model", ["logistic", "bayes", "gru"])
+def test_a_classifier_of_format_1_opens(model):
+    path, asked = SAVED / f"{model}-1.safetensors", ["Free prize, call 0800", "See you at home"]
+    if os.environ.get("TUIYAN_ADD_SAMPLES") and not path.exists():
+        found = text.TextClassifier(
+            model, "words" if model == "bayes" else "all", ["free"], settings={"hidden": 8} if model == "gru" else {}
+        )
+        found.fit(DATA.messages[7:13], DATA.labels[7:13]).save(path)
+        np.savetxt(path.with_suffix(".txt"), found.predict_proba(asked), "%.5f")
+    np.testing.assert_allclose(text.load(path).predict_proba(asked), np.loadtxt(path.with_suffix(".txt")), atol=1e-4)
+
+
+def test_the_telling_word_is_named():
+    texts = [f"{word} {noise}" for word in ("apple", "stone") for noise in ("one two", "two six", "six one")]
+    assert text.TextClassifier().fit(texts, [1, 1, 1, 0, 0, 0]).reasons("one APPLE six")[0][0] == "apple"
+
+
+@pytest.mark.parametrize(("name", "least"), [("sms-spam.csv", 0.988), ("zh-takeaway-reviews.csv", 0.895)])
+def test_published_accuracy(data, command, name, least):
+    assert json.loads(command("text", "classify", data / "text" / name, "--json")[1])["accuracy"] >= least
+
+
+def test_mail_from_folders_to_verdicts(tmp_path, command):
+    for number in range(12):
+        mail, kind = EmailMessage(), ("垃圾", "正常")[number % 2]
+        mail["Subject"], mail["Date"] = "通知", f"Mon, 4 Jan 2027 {2 + 12 * (number % 2):02}:10:00 +0800"
+        mail.set_content(
+            f"<style>p {{}}</style><p>你好&amp;{number // 2:x}{'ab'[number % 2]}</p>",
+            "html",
+            charset="gb2312",
+            cte="base64",
+        )
+        (tmp_path / "mail" / kind).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "mail" / kind / f"{number}.EML").write_bytes(bytes(mail))
+    assert text.read_labelled(tmp_path / "mail").messages[0] == ("你好&0a", "通知", 2)
+    _, output, _ = command(
+        "text", "classify", tmp_path / "mail", "--features", "hand-made", "--save", tmp_path / "m", "--json"
+    )
+    assert json.loads(output)["accuracy"] == 1
+    _, output, _ = command("text", "predict", tmp_path / "m", tmp_path / "mail/正常/1.EML", "--json")
+    assert json.loads(output)["predictions"][0]["class"] == "正常"
+
+
+ROWS = "好,味道很好，下次还来\n差,送得太慢了\n" * 4
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (ROWS, "utf-8"),
+        ("外卖评论\n\n标签,评论\n" + ROWS, "gbk"),
+        ("打分\t留言\n" + ROWS.replace(",", "\t"), "utf-16"),
+        ("LABEL;Text\r\n" + ROWS.replace(",", ";"), "utf-8-sig"),
+    ],
+)
+def test_tables_as_people_save_them(write, content, encoding):
+    found = text.read_labelled(write(content, encoding=encoding))
+    assert (found.labels, found.messages[0].text) == (["好", "差"] * 4, "味道很好，下次还来")
+
+
+def test_an_unquoted_comma_is_not_cut_off(write):
+    with pytest.raises(InputError, match="line 3"):
+        text.read_labelled(write("label,text\na,one\nb,two, three\na,four\n"))
+
+
+def test_quotation_marks_in_a_corpus_stay(write):
+    assert text.read_pairs(write('Hi.\t嗨。\n"Look," she said.\t“看！”\n', "p.txt"), ["2", "1"]) == [
+        ("嗨。", "Hi."),
+        ("“看！”", '"Look," she said.'),
+    ]
