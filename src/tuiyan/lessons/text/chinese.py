@@ -129,6 +129,6 @@ PINYIN = Lesson(
         "to each character need be kept."
     ),
     to_try=say("Set n to 1, so that there is no context. Then give it a novel, and type a line in its style."),
-    example=lambda language: {"syllables": SYLLABLES, "order": "2"},
+    example=lambda language: {"syllables": SYLLABLES},
     rival={"order": "1"},
 )

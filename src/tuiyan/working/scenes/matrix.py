@@ -1,11 +1,12 @@
 """A grid of numbers with named rows and columns. Its cells are as wide as their texts need."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 from tuiyan.core.language import Language, Text
 from tuiyan.working.scenes.drawing import FONT, Drawing, Scene, Shape, text_width
-from tuiyan.working.timeline import Track
+from tuiyan.working.timeline import Item, Track
 
 HEIGHT, PADDING = 34, 14
 
@@ -16,7 +17,11 @@ class Matrix(Scene):
     def __init__(self, title: Text, rows: Sequence[Any], columns: Sequence[Any], corner: Any = None) -> None:
         super().__init__(title)
         self.rows, self.columns, self.corner = rows, columns, corner
-        self.cells = {(row, column): self.item() for row in range(len(rows)) for column in range(len(columns))}
+
+    @functools.cached_property
+    def cells(self) -> dict[tuple[int, int], Item]:
+        """Made when first wanted, by when the scene has joined its working."""
+        return {(row, column): self.item() for row in range(len(self.rows)) for column in range(len(self.columns))}
 
     def draw(self, language: Language) -> Drawing:
         texts = [*map(Track, self.columns), *(item.text for item in self.cells.values())]
