@@ -61,8 +61,8 @@ MESSAGES = [
 ]
 MESSAGE = {
     "en": "Are you ready to claim your free prize?",
-    "zh-Hans": "你准备好领取免费大奖了吗？",
-    "zh-Hant": "你准备好领取免费大奖了吗？",
+    "zh-Hans": "免费大奖等你领取，马上点击",
+    "zh-Hant": "免费大奖等你领取，马上点击",
 }
 POEMS = """床前明月光，疑是地上霜。举头望明月，低头思故乡。
 白日依山尽，黄河入海流。欲穷千里目，更上一层楼。

@@ -110,9 +110,22 @@ def explain_unrolling(cell: Cell, passes: Sequence[Pass], target: np.ndarray, cl
         else say("Layer {number}, forward", number=run.layer + 1)
         for run in passes
     ]
-    weights = working.add_table(say("Weights"), ["", "W", "U", "b"])
     for title, run in zip(titles, passes, strict=True):
-        weights.add_row([title, *(_matrix(each.value) for each in run.weights)])
+        working.conventions.append(
+            listing(
+                [
+                    title,
+                    listing(
+                        [
+                            listing([name, _matrix(each.value)], " = ")
+                            for name, each in zip("WUb", run.weights, strict=True)
+                        ],
+                        "  |  ",
+                    ),
+                ],
+                ": ",
+            )
+        )
     table, boxes, lit = working.add_table(say("States"), ["", "t", *names]), dict[tuple[int, int], Any](), list[Any]()
     for time in range(shown):
         canvas.add(
