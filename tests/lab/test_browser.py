@@ -245,3 +245,15 @@ def test_editing_a_world_and_stepping_by_hand(page, visit):
     expect(page.locator("[name=moves]")).to_have_value("EEEII")
     page.locator('[data-target="cell 0 0"]').click(position={"x": 4, "y": 4})
     expect(page.locator("[name=world]")).to_have_value(re.compile(r"^# \. \. \+1"))
+
+
+def test_pointing_at_a_pixel_painting_a_kernel_and_dragging_a_threshold(page, visit):
+    visit("vision/filter?size=100")
+    page.locator("[data-gesture=hover]").hover(position={"x": 1, "y": 1})
+    expect(page.locator("[name=pixel]")).to_have_value("1,1")
+    drag(page, "weight 0 0", "weight 0 1")
+    expect(page.locator("[name=kernel]")).to_have_value("1 1 1; -2 0 2; -1 0 1")
+    visit("vision/edges?size=100&high=50")
+    track = page.locator("[data-target^='slider low']").first
+    track.click(position={"x": track.bounding_box()["width"] / 2, "y": 3})
+    answer(page).to_contain_text(re.compile(r"Thresholds: (\d{3}), \1\."))

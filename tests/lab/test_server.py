@@ -89,6 +89,7 @@ SLOW = (
     "zero imitate",
     "zero improve",
     "text translate",
+    "vision detect",
 )
 
 

@@ -50,7 +50,16 @@ def test_it_cuts_as_rjieba_does(data):
     assert (sum(map(len, right)), round(agreement(found, right)["f1"], 3)) == (12012, 0.791)
 
 
-@pytest.mark.parametrize("content", ["研究 3 n\n生命 2 n\n", "词语,词频\n研究,3\n生命,2", "研究 生命 研究\n研究 生命"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "研究 3 n\n生命 2 n\n",
+        "词语,词频\n研究,3\n生命,2",
+        "研究 生命 研究\n研究 生命",
+        "1 研究 3.0\n2 生命 2",
+        "研究/v 生命/n 研究/v\n研究/v 生命/n",
+    ],
+)
 def test_dictionaries_as_people_keep_them(write, content):
     assert text.Dictionary.load(write(content, "words.txt")).counts == {"研究": 3, "生命": 2}
 
@@ -85,3 +94,7 @@ def test_pinyin_as_people_type_it(typed):
 def test_what_is_not_pinyin_is_named():
     with pytest.raises(InputError, match='"wxq"'):
         text.from_pinyin("wo wxq wo", text.NGram().fit([list("我去")]))
+
+
+def test_traditional_characters():
+    assert text.segment("他們研究電腦的歷史").words == ["他們", "研究", "電腦", "的", "歷史"]

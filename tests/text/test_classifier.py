@@ -95,3 +95,51 @@ def test_quotation_marks_in_a_corpus_stay(write):
         ("嗨。", "Hi."),
         ("“看！”", '"Look," she said.'),
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("review\n很好吃，再来\nSlow, cold\n一般", ["很好吃，再来", "Slow, cold", "一般"]),
+        ("Win a prize\nsee you\nfree cash", ["Win a prize", "see you", "free cash"]),
+        ("1,很好吃，再来\n0,慢，冷", ["很好吃，再来", "慢，冷"]),
+        ("SMS data,2024\nlabel,text\na,one\nb,two", ["one", "two"]),
+        ('a\t"one\nb\ttwo\na\tis 32"', ['"one', "two", 'is 32"']),
+        ("label,comment,tweet\na,,one two\nb,x,three\na,,four", ["one two", "three", "four"]),
+        ("c\tthis comes just once\n" + "a\tone\nb\ttwo\n" * 4, ["this comes just once", *["one", "two"] * 4]),
+    ],
+)
+def test_no_text_is_cut_or_dropped(write, content, texts):
+    assert [each.text for each in text.read_labelled(write(content)).messages] == texts
+
+
+def test_an_unquoted_comma_with_no_header(write):
+    with pytest.raises(InputError, match="line 1"):
+        text.read_labelled(write("spam,Hi, win cash\nham,see you\nham,bye\n"))
+
+
+@pytest.mark.parametrize("charset", ["gb2312", "x-gbk", "us-ascii", "unknown-8bit"])
+def test_mail_with_a_loose_label(write, charset):
+    body = "我们公司可以代开各类發票，价格优惠，欢迎来电咨询。"
+    head = f"Subject: =?gb2312?B?sGzGsQ==?=\nContent-Type: text/plain; charset={charset}\n\n"
+    assert text.read_labelled(write(b"\xef\xbb\xbf" + (head + body).encode("gbk"), "a.eml")).messages[0][:2] == (
+        body,
+        "發票",
+    )
+
+
+def test_hours_as_people_write_them(write):
+    times = {
+        "03:19:45 PDT": 3,
+        "15:00 AEST": 15,
+        "3:00:00 下午": 15,
+        "晚上12:30": 0,
+        "12:05 a.m.": 0,
+        "2027-01-04T23:10": 23,
+    }
+    found = text.read_labelled(write("text,time\n" + "".join(f"x,{each}\n" for each in times)))
+    assert [each.hour for each in found.messages] == list(times.values())
+
+
+def test_identifiers_are_not_sentences(write):
+    assert text.read_pairs(write("id,english,chinese\ns1,Hello,你好\n")) == [("Hello", "你好")]

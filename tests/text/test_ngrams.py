@@ -161,3 +161,16 @@ def test_no_model_beats_the_entropy_of_random_words():
         ["".join(word) for word in line] for line in np.random.default_rng(0).choice(list("abcdefgh"), (900, 6, 4))
     ]
     assert all(3 * 24 / 30 < cost.bits_a_character < 4.5 for cost in text.bits_a_character(lines[:800], lines[800:]))
+
+
+def test_i_am_sam(write, command):
+    corpus = write("<s> I am Sam </s>\n<s> Sam I am </s>\n<s> I do not like green eggs and ham </s>", "sam.txt")
+    _, output, _ = command(
+        "text", "ngram", corpus, "--order", 2, "--smoothing", "none", "--sentence", "I am Sam", "--json"
+    )
+    assert 10 ** json.loads(output)["log10_probability"] == pytest.approx(1 / 9)
+
+
+def test_spaces_round_latin_words_are_not_cuts():
+    assert text.tokenize("我用 AI 写程序") == list("我用▁ai▁写程序")
+    assert text.NGram().fit([["我", "喜欢", "猫"]]).split("我喜欢猫") == ["我", "喜欢", "猫"]

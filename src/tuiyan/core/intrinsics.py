@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils, errors
 from numba.extending import intrinsic as _intrinsic
 
-from tuiyan.core.primitives import LANES
+from tuiyan.core.primitives import BLOCK, LANES
 
 intrinsic: Callable[[Callable[..., Any]], Any] = _intrinsic
 WORD, DOUBLE = ir.IntType(64), ir.DoubleType()
@@ -302,3 +302,30 @@ def _row_update(is_added: bool) -> Any:
 
 
 add_row, scale_row = _row_update(True), _row_update(False)
+
+
+@intrinsic
+def weighted_sum(_: Any, target: Any, count: Any, source: Any, places: Any, weights: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        into, out_of, starts, factors = (
+            context.make_array(signature.args[n])(context, builder, given[n]) for n in (0, 2, 3, 4)
+        )
+        block = ir.VectorType(context.get_value_type(target.dtype), BLOCK)
+        sums = cgutils.alloca_once(builder, block)
+
+        def block_at(array: Any, index: Any) -> Any:
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, builder.add(index, WORD(BLOCK - 1)), array.nitems)
+            return builder.bitcast(builder.gep(array.data, [index]), block.as_pointer())
+
+        with cgutils.for_range_slice(builder, WORD(0), given[1], WORD(BLOCK)) as (x, _):
+            builder.store(block(None), sums)
+            with cgutils.for_range(builder, factors.nitems) as term:
+                place, weight = (builder.load(builder.gep(each.data, [term.index])) for each in (starts, factors))
+                spread = _picked(builder, builder.insert_element(block(None), weight, WORD(0)), [0] * BLOCK)
+                run = builder.load(block_at(out_of, builder.add(place, x)), align=4, typ=block)
+                builder.store(builder.fadd(builder.load(sums), builder.fmul(spread, run, flags=FAST), flags=FAST), sums)
+            builder.store(builder.load(sums), block_at(into, x), align=4)
+        return context.get_dummy_value()
+
+    return types.none(target, types.int64, source, places, weights), generate

@@ -33,8 +33,10 @@ class Allowance:
 
 def should_compile(engine: Engine, kind: str, steps: float) -> bool:
     """For a job whose size is known beforehand, in steps of about an interpreted microsecond."""
-    if one_of("engine", engine, get_args(Engine)) != "auto":
-        return engine == "compiled"
+    if engine != "auto":
+        return one_of("engine", engine, get_args(Engine)) == "compiled"
+    if _interpreted[kind,] >= INTERPRETED_STEPS:
+        return True
     allowance = Allowance((kind,), INTERPRETED_STEPS)
     is_large = steps >= allowance.left
     allowance.spend(None if is_large else int(steps))

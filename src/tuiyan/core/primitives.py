@@ -7,6 +7,7 @@ import struct
 from typing import Any
 
 LANES = 16  # 32-bit floats in a cache line, and in the widest register.
+BLOCK = 8 * LANES  # Enough sums at once to keep the multipliers busy.
 
 
 def unsigned(index: int) -> int:
@@ -119,3 +120,10 @@ def add_row(target: Any, row: int, factor: float, source: Any, other: int) -> No
 
 def scale_row(target: Any, row: int, factor: float, source: Any, other: int) -> None:
     target[row] = factor * source[other]
+
+
+def weighted_sum(target: Any, count: int, source: Any, places: Any, weights: Any) -> None:
+    """Of the runs of `count` numbers that begin at `places`. Compiled, the sums stay in registers, and both arrays must
+    have room for the count made up to a multiple of BLOCK.
+    """
+    target[:count] = sum(weight * source[place : place + count] for place, weight in zip(places, weights, strict=True))

@@ -121,7 +121,7 @@ def picture_of(pixels: np.ndarray) -> Image.Image:
     return Image.fromarray(pixels[0] if len(pixels) == 1 else pixels.transpose(1, 2, 0))
 
 
-def read_picture(source: Source, enough: Size | None = None) -> Image.Image:
+def read_picture(source: Source, enough: Size | None = None, keeps_depth: bool = False) -> Image.Image:
     """Upright, on white, in grey or RGB. A JPEG is decoded no larger than is `enough`."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -130,6 +130,8 @@ def read_picture(source: Source, enough: Size | None = None) -> Image.Image:
                 raise Image.DecompressionBombError
             picture.draft(None, enough and (max(enough),) * 2)
             picture = ImageOps.exif_transpose(picture)
+            if keeps_depth and picture.mode.startswith("I"):
+                return Image.fromarray(np.asarray(picture).clip(0, 65535).astype(np.uint16))
             if picture.mode.startswith(("I", "F")):
                 values = np.nan_to_num(np.asarray(picture, float))
                 picture = Image.fromarray(
@@ -137,9 +139,10 @@ def read_picture(source: Source, enough: Size | None = None) -> Image.Image:
                     .clip(max=255)
                     .astype(np.uint8)
                 )
+            mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
             if picture.has_transparency_data:
                 picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-            return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
+            return picture.convert(mode)
     except Image.DecompressionBombError:
         raise source.error(say("The image has more than {most:,} pixels.", most=MOST_PIXELS)) from None
     except (OSError, ValueError, SyntaxError, EOFError):

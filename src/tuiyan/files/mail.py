@@ -1,8 +1,11 @@
 """Saved mail: what a reader would see of an .eml file."""
 
+import codecs
 import email
 import email.errors
+import email.header
 import email.policy
+import encodings
 from html.parser import HTMLParser
 from typing import Any, NamedTuple
 
@@ -34,27 +37,42 @@ class _Visible(HTMLParser):
 
 def read_mail(source: Source) -> Message:
     try:
-        mail: Any = email.message_from_bytes(source.data, policy=email.policy.default)
-        part = mail.get_body(("plain", "html"))
-        raw = dict(mail.raw_items()).get("Subject", "")
-        subject = (
-            str(mail["subject"] or "")
-            if raw.isascii()
-            else _decoded(source, raw.encode("ascii", "surrogateescape"), part)
+        mail: Any = email.message_from_bytes(
+            source.data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=email.policy.default
         )
-        text = _decoded(source, part.get_payload(decode=True), part) if part else ""
-        if part and part.get_content_subtype() == "html":
-            (visible := _Visible()).feed(text)
-            visible.close()
-            text = "".join(visible.parts)
+        parts = [part for kind in ("plain", "html") if (part := mail.get_body((kind,)))] or [mail] * (
+            not mail.is_multipart() and mail.get_content_maintype() == "multipart"
+        )
+        text = next(filter(None, (_visible(source, part) for part in parts)), "")
+        raw = next((value for name, value in mail.raw_items() if name.lower() == "subject"), "")
+        pieces = (
+            email.header.decode_header(raw)
+            if raw.isascii() and "=?" in raw
+            else [(raw.encode("ascii", "surrogateescape"), None)]
+        )
+        usual = parts[0].get_content_charset() if parts else None
+        subject = "".join(
+            each if isinstance(each, str) else _decoded(source, each, charset or usual) for each, charset in pieces
+        )
         sent = mail["date"] and mail["date"].datetime
     except InputError:
         raise
     except (LookupError, ValueError, AssertionError, AttributeError, RecursionError, email.errors.MessageError):
         raise source.error(say("This mail is damaged, or is in an unknown character set.")) from None
-    return Message(" ".join(text.split()), subject.strip(), sent.hour if sent else None)
+    return Message(text, " ".join(subject.split()), sent.hour if sent else None)
 
 
-def _decoded(source: Source, data: bytes, part: Any) -> str:
-    charset = part and part.get_content_charset()
-    return data.decode(SUPERSETS.get(charset, charset), "replace") if charset else Source(source.name, data).text
+def _visible(source: Source, part: Any) -> str:
+    text = _decoded(source, part.get_payload(decode=True), part.get_content_charset())
+    if part.get_content_subtype() == "html":
+        (visible := _Visible()).feed(text)
+        visible.close()
+        text = "".join(visible.parts)
+    return " ".join(text.split())
+
+
+def _decoded(source: Source, data: bytes, charset: str | None) -> str:
+    """A part that names no real character set is read as any other file is."""
+    if charset and charset != "us-ascii" and encodings.search_function(charset):
+        return data.decode(SUPERSETS.get(charset, charset), "replace")
+    return Source(source.name, data).text

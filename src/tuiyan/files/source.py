@@ -15,6 +15,7 @@ from tuiyan.core.limits import MEGABYTE
 MOST_BYTES = 1024 * MEGABYTE
 BINARY_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip and OLE: the containers of workbooks.
 TAR_MARKS = (b"ustar\0", b"ustar ")
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 
 
@@ -80,8 +81,11 @@ class Source:
 
     @property
     def is_editable(self) -> bool:
-        """Whether a text box may stand in for it. An SGF file names its own encoding."""
-        return not self.is_binary and (self.suffix != ".sgf" or self.data.isascii())
+        """Whether a text box may stand in for it. SGF and mail name their own encodings."""
+        is_text = self.suffix not in (".bin", ".eml", ".pgm", ".ppm", ".pbm") and (
+            self.data[:2] in UTF16_MARKS or b"\0" not in self.data[:64]
+        )
+        return is_text and not self.is_binary and (self.suffix != ".sgf" or self.data.isascii())
 
     @property
     def is_model(self) -> bool:

@@ -1,10 +1,12 @@
 """Running text from files, folders and archives, and tables whose cells are texts."""
 
+import collections
+import contextlib
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tuiyan.core.errors import quoted, suggestion
@@ -53,7 +55,8 @@ class TextTable:
         if name is not None:
             return self.place(name)
         sizes = [sum(map(len, set(self.cells(place)))) for place in range(len(self.headings))]
-        return sizes.index(max(sizes)) if (found := self.named(BODIES)) is None else found
+        found = self.named(BODIES)
+        return sizes.index(max(sizes)) if found is None or 2 * self.cells(found).count("") > len(self.rows) else found
 
 
 def _key(name: str) -> str:
@@ -63,60 +66,80 @@ def _key(name: str) -> str:
 def read_text_table(source: Source, wanted: Sequence[str | None] = ()) -> TextTable:
     """`wanted` are headings that help to find the sheet and the header."""
     keys = {_key(name) for name in wanted if name and not name.strip().isdigit()}
-    tables = [rows] if (rows := _unquoted(source)) else [table.rows for table in read_tables(source)]
-    rows = next((each for each in tables if _header_among(each, keys, _key) is not None), max(tables, key=len))
-    widths = [len(cells) for _, cells in rows]
-    usual = max(set(widths), key=lambda width: (widths.count(width), width))
-    first = next(n for n, (_, cells) in enumerate(rows) if len(cells) >= min(usual, 2))
-    top = _header_among(rows, keys, _key)
-    if top is None and (
-        _header_among(rows[first:][:1], {*LABELS, *BODIES, *SIDES}, column_name) == 0 or _stands_out(rows[first:])
-    ):
-        top = first
+    tables = [table.rows for table in read_tables(source)] if source.is_binary else [_rows(source, keys)]
+    rows = next((each for each in tables if _header_in(each, keys) is not None), max(tables, key=len))
+    if not rows:
+        raise source.error(say("The file is empty."))
+    usual = collections.Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+    first, top = next(n for n, (_, cells) in enumerate(rows) if len(cells) >= min(usual, 2)), _header_in(rows, keys)
+    top = first if top is None and _stands_out(rows[first:]) else top
     header, body = ([], rows[first:]) if top is None else (rows[top][1], rows[top + 1 :])
-    body = [row for row in body if row[1] != header]
-    if not body:
+    if not (body := [row for row in body if row[1] != header]):
         raise source.error(say("The table has a header but no rows."))
     width = max(len(header), *(len(cells) for _, cells in body))
-    if (
-        not source.is_binary
-        and len(header) == usual
-        and (line := next((n for n, cells in body if len(cells) > usual), None))
-    ):
+    is_split = not source.is_binary and "\t" not in source.text[:10_000]
+    allowed = len(header) or max(min(len(cells) for _, cells in body if len(cells) > 1 or width == 1), 1)
+    if is_split and width > allowed:
+        line = next(number for number, cells in body if len(cells) > allowed)
         raise source.error(
-            say("This row has more cells than the header. Put a text with commas in quotation marks."), line
+            say("This row has more cells than the others. Put a text with commas in quotation marks."), line
         )
     headings = [name or str(n) for n, name in enumerate(header + [""] * (width - len(header)), 1)]
     return TextTable(source, headings, [(line, cells + [""] * (width - len(cells))) for line, cells in body])
 
 
-def _header_among(rows: list[Row], keys: set[str], key: Callable[[str], str]) -> int | None:
-    return next((n for n, (_, cells) in enumerate(rows[:HEADER_WITHIN_ROWS]) if keys & set(map(key, cells))), None)
+def _is_heading(cell: str, keys: set[str]) -> bool:
+    return _key(cell) in keys or (len(cell) < 30 and column_name(cell) in {*LABELS, *BODIES, *SIDES})
+
+
+def _header_in(rows: list[Row], keys: set[str]) -> int | None:
+    """Below the first full row, it takes a wanted heading or two known ones: "Review." may be a sentence."""
+    first = next((n for n, (_, cells) in enumerate(rows) if len(cells) > 1), 0)
+    for number, (_, cells) in enumerate(rows[: HEADER_WITHIN_ROWS if keys else first + 5]):
+        known = sum(_is_heading(cell, keys) for cell in cells)
+        if keys & set(map(_key, cells)) or (not keys and known > (number != first)):
+            return number
+    return None
 
 
 def _stands_out(rows: list[Row]) -> bool:
-    """Whether the first row has a word of its own in a column of a few classes."""
-    others = [cells for _, cells in rows if cells != rows[0][1]]  # A header may be repeated, but not often.
-    for place, cell in enumerate(rows[0][1] if len(rows) - len(others) <= 1 + len(rows) / 10 else ()):
-        below = [cells[place] for cells in others if place < len(cells)]
-        if cell not in below and 0 < len(set(below)) <= len(below) / 3:
-            return True
-    return False
+    """Whether the first row has only short names, one of them over a column of a few classes to which it is strange."""
+    names, others = rows[0][1], [cells for _, cells in rows if cells != rows[0][1]]
+    is_repeated = len(rows) - len(others) > 1 + len(rows) / 10
+    if is_repeated or any(len(name.split()) > 2 or re.search("[，。！？.!?]|[^ -~]{7}", name) for name in names):
+        return False
+    columns = ([cells[place] for cells in others if place < len(cells)] for place in range(len(names)))
+    return any(
+        name not in below and 0 < len(set(below)) <= len(below) / 3 for name, below in zip(names, columns, strict=True)
+    )
 
 
-def _unquoted(source: Source) -> list[Row]:
-    """Corpora with tabs seldom quote, so a quotation mark in them is part of the text. Empty for other files."""
-    if source.is_binary:
-        return []
-    lines = source.text.split("\n")
-    if 2 * sum("\t" in line for line in lines[:200]) <= sum(map(bool, lines[:200])):
-        return []
-    try:
-        reader = csv.reader(io.StringIO(source.text), delimiter="\t", strict=True)
+def _rows(source: Source, keys: set[str]) -> list[Row]:
+    """Sentences are full of spaces and punctuation, so only a mark that is in nearly every row parts the columns."""
+    start, *rest = [line.strip(' "') for line in source.text[:10_000].split("\n") if line.strip()] or [""]
+    is_lone = (
+        _is_heading(start, keys)
+        and not re.search("[\t,;]", start)
+        and not any(_is_heading(cell, keys) for line in rest[:2] for cell in re.split("[\t,;]", line))
+    )
+    for separator in () if is_lone else "\t,;":
+        rows = trimmed(_parsed(source, separator)) if separator in source.text[:100_000] else []
+        first = next((n for n, (_, cells) in enumerate(rows[:5]) if len(cells) > 1), len(rows))  # After any title.
+        widths = [len(cells) for _, cells in rows[first:][:200]]
+        is_headed = bool(widths) and _header_in(rows, keys) is not None
+        if is_headed or (len(widths) >= len(rows[:200]) / 2 > 0 and widths.count(1) <= len(widths) / 10):
+            return rows
+    return trimmed((line, [",".join(cells).rstrip(",")]) for line, cells in _parsed(source, ","))
+
+
+def _parsed(source: Source, separator: str) -> list[Row]:
+    """Corpora seldom quote. Where the quotation marks do not work as CSV's, they are part of the text."""
+    with contextlib.suppress(csv.Error):
+        reader = csv.reader(io.StringIO(source.text), delimiter=separator, strict=separator == "\t")
         rows = [(reader.line_num, cells) for cells in reader]
-    except csv.Error:
-        rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-    return trimmed(rows)
+        if separator != "\t" or not any("\t" in cell for _, cells in rows for cell in cells):
+            return rows
+    return [(number, line.split(separator)) for number, line in enumerate(source.text.split("\n"), 1)]
 
 
 def is_table(source: Source) -> bool:

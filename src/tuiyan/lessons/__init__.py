@@ -15,6 +15,7 @@ CHAPTERS = {
     "go": say("Go"),
     "learn": say("Learning from tables"),
     "neural": say("Neural networks"),
+    "vision": say("Vision"),
     "text": say("Language"),
     "zero": say("AlphaGo and AlphaZero"),
     "rl": say("Decisions"),

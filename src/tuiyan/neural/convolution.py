@@ -1,4 +1,4 @@
-"""Convolution and pooling on one matrix, forward and backward. Both gather windows, and autodiff does the rest."""
+"""Convolution and pooling on one matrix, forward and backward."""
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -8,7 +8,8 @@ import numpy as np
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import say
 from tuiyan.files.matrices import as_array
-from tuiyan.neural.autodiff import Tensor
+from tuiyan.neural.autodiff import Tensor, result
+from tuiyan.neural.filtering import output_length, slide
 
 if TYPE_CHECKING:
     from tuiyan.working import Working
@@ -28,14 +29,22 @@ class Convolved:
     working: "Working | None" = field(default=None, repr=False, compare=False)
 
 
-def output_length(length: int, kernel: int, stride: int, padding: int) -> int:
-    return (length + 2 * padding - kernel) // stride + 1
+def correlated(x: Tensor, k: Tensor, stride: int) -> Tensor:
+    """Both its derivatives are correlations too, with the output's gradient spread out by the stride."""
+
+    def spread(g: np.ndarray) -> np.ndarray:
+        wide = np.zeros(np.subtract(x.value.shape, k.value.shape) + 1)
+        wide[::stride, ::stride] = g
+        return wide
+
+    to_x, to_k = lambda g: slide(spread(g), k.value, "full", flip=True), lambda g: slide(x.value, spread(g), "valid")
+    return result("correlate", slide(x.value, k.value, "valid", stride), (x, to_x), (k, to_k))
 
 
-def windows(x: Tensor, shape: tuple[int, ...], stride: int, padding: int) -> Tensor:
+def windows(x: Tensor, shape: tuple[int, ...], stride: int) -> Tensor:
     """By the output's row and column: the items that the window covers there."""
-    whole_number("stride", stride, 1, 1000), whole_number("padding", padding, 0, 100)
-    down, across = (output_length(*sides, stride, padding) for sides in zip(x.value.shape, shape, strict=True))
+    whole_number("stride", stride, 1, 1000)
+    down, across = (output_length(*sides, stride, 0) for sides in zip(x.value.shape, shape, strict=True))
     if min(down, across) < 1:
         raise InputError(
             say("The window, {window}, is larger than the input.", window="×".join(map(str, shape))), "kernel"
@@ -43,7 +52,7 @@ def windows(x: Tensor, shape: tuple[int, ...], stride: int, padding: int) -> Ten
     if down * across * shape[0] * shape[1] > MOST_TERMS:
         raise InputError(say("This is too large to work by hand."), "matrix")
     row, column, i, j = np.ix_(range(down), range(across), range(shape[0]), range(shape[1]))
-    return x.padded(padding)[stride * row + i, stride * column + j].reshape(down, across, -1)
+    return x[stride * row + i, stride * column + j].reshape(down, across, -1)
 
 
 def convolve(
@@ -60,7 +69,10 @@ def convolve(
     """As networks do it, the kernel is not flipped; in signal processing it is."""
     x, k = Tensor(as_array(matrix, "matrix", 2)), Tensor(as_array(kernel, "kernel", 2))
     b, used = Tensor(in_range("bias", bias, -1e100, 1e100)), k[::-1, ::-1] if flip else k
-    y = (windows(x, k.value.shape, stride, padding) * used.reshape(-1)).sum(-1) + b
+    y = (
+        correlated(x.padded(whole_number("padding", padding, 0, 100)), used, whole_number("stride", stride, 1, 1000))
+        + b
+    )
     _go_back(y, upstream)
     found = Convolved(y.value, x.grad, k.grad, float(b.grad))
     if not record:
@@ -84,7 +96,7 @@ def pool(
 ) -> Convolved:
     """Rows and columns that no whole window covers are left out."""
     x, shape = Tensor(as_array(matrix, "matrix", 2)), (whole_number("size", size, 1), size)
-    covered = windows(x, shape, stride := size if stride is None else stride, 0)
+    covered = windows(x, shape, stride := size if stride is None else stride)
     y = covered.max(-1) if one_of("kind", kind, get_args(Pooling)) == "max" else covered.mean(-1)
     _go_back(y, upstream)
     found = Convolved(y.value, x.grad)

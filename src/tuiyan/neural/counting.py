@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import Text, say, sentences
-from tuiyan.neural.convolution import output_length
+from tuiyan.neural.filtering import output_length
 from tuiyan.working.formulas import Formula, formula, joined
 
 if TYPE_CHECKING:

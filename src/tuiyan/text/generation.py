@@ -9,7 +9,7 @@ from tuiyan.core.errors import InputError, in_range, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
 from tuiyan.text.beams import Beams, beam_search
-from tuiyan.text.tokens import BEGIN, END, UNKNOWN, Sentences, Tokenizer, Vocabulary
+from tuiyan.text.tokens import BEGIN, CHINESE, END, UNKNOWN, Sentences, Tokenizer, Vocabulary
 
 MOST_LENGTH = 5000
 
@@ -52,6 +52,15 @@ class LanguageModel:
     def _logs(self, ids: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):
             return np.log10(np.where(ids == BEGIN, 1, self.chances(ids)))
+
+    def split(self, text: str) -> list[str]:
+        """As the corpus was. If that came cut already, Chinese that has not been is cut into the words known."""
+        from tuiyan.text.segmentation import Dictionary, segment
+
+        tokens, known = self.tokenizer.split(text), self.vocabulary.numbers
+        if self.tokenizer.by != "spaces" or len(tokens) != 1 or tokens[0] in known or not CHINESE.search(text):
+            return tokens
+        return segment(text, Dictionary(known.keys()), "forward").words
 
     def opening(self, start: Sequence[str]) -> list[int]:
         return self.vocabulary.encode([start])[:-1].tolist()

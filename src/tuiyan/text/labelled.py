@@ -10,14 +10,14 @@ from tuiyan.files.archives import members
 from tuiyan.files.folders import sorted_by_folder
 from tuiyan.files.mail import Message, read_mail
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.files.texts import LABELS, TextTable, is_table, read_text_table
+from tuiyan.files.tables import column_name
+from tuiyan.files.texts import LABELS, SIDES, TextTable, is_table, read_text_table
 
 MESSAGES = (".eml", ".txt", ".txt.gz")
 SUBJECTS = ["subject", "title", "主题", "主題", "主旨", "标题", "標題"]
 TIMES = ["sent", "time", "date", "datetime", "时间", "時間", "发送时间", "日期"]
-CLOCK = re.compile(
-    r"(下午|晚上|上午|凌晨)?\s*(?<![0-9:+])([0-9]{1,2})[:：][0-9]{2}(?::[0-9]{2})?\s*([ap])?", re.IGNORECASE
-)
+CLOCK = re.compile(r"(?<![0-9:+])([0-9]{1,2})[:：][0-9]{2}")
+HALF = re.compile(r"(?<![a-z])[ap](?=\.?m(?![a-z]))|下午|晚上|上午|凌晨")
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,10 @@ def _from_table(table: TextTable, text: str | None, label: str | None) -> Labell
 def _hour(cell: str) -> int | None:
     if not (clock := CLOCK.search(cell)):
         return None
-    half = (clock[1] or clock[3] or "").lower()
-    return int(clock[2]) % 12 + 12 * (half in ("p", "下午", "晚上")) if half else int(clock[2]) % 24
+    hour, half = int(clock[1]), HALF.search(cell.lower())
+    if not half or hour > 12:
+        return hour % 24
+    return hour % 12 + 12 * (half[0] in ("p", "下午") or (half[0] == "晚上" and 5 < hour < 12))
 
 
 def read_pairs(path: PathOrSource, columns: Sequence[str] = ()) -> list[tuple[str, str]]:
@@ -94,12 +96,16 @@ def read_pairs(path: PathOrSource, columns: Sequence[str] = ()) -> list[tuple[st
     words.
     """
     table = read_text_table(Source.open(path), columns)
+    named = [place for place, name in enumerate(table.headings) if column_name(name) in SIDES]
     worded = [
         place
         for place in range(len(table.headings))
-        if 2 * sum(cell.isdigit() for cell in table.cells(place)) < len(table.rows)
+        if 2 * len({re.sub("[0-9]", "", cell) for cell in table.cells(place)} - {""}) > len(table.rows) / 5 + 2
     ]
-    places = list(map(table.place, columns)) or worded[:2]
+    places = (
+        list(map(table.place, columns))
+        or (named if len(named) > 1 else worded if len(worded) > 1 else [0, 1][: len(table.headings)])[:2]
+    )
     if len(set(places)) != 2 or len(places) != 2:
         raise table.source.error(say("Two columns are needed: a sentence and its translation."))
     return list(zip(*map(table.cells, places), strict=True))

@@ -70,9 +70,9 @@ def readings() -> dict[str, dict[str, float]]:
 
 
 @functools.cache
-def usual_model(order: int = 3) -> NGram:
+def usual_model(order: int = 3, is_traditional: bool = False) -> NGram:
     """Of common words drawn at random: it knows how words are spelled, but nothing of how they follow each other."""
-    counts = common_words().counts
+    counts = common_words(-is_traditional).counts
     words, shares = np.array(list(counts), object), np.array(list(counts.values()), float)
     drawn = np.random.default_rng(0).choice(words, (40_000, 10), p=shares / shares.sum())
     return NGram(order, "interpolation").fit(list("".join(row)) for row in [*drawn, *words[:, None]])

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from tuiyan.core.errors import InputError, one_of, quoted
 from tuiyan.core.language import say
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.files.texts import read_text_table
+from tuiyan.files.tables import read_tables
+from tuiyan.files.texts import TABLES, read_lines
 from tuiyan.text.tokens import HAN
 
 if TYPE_CHECKING:
@@ -20,17 +21,17 @@ if TYPE_CHECKING:
 
 Method = Literal["best-path", "forward", "backward"]
 RUN = re.compile(rf"([{HAN}a-zA-Z0-9+#&._%\-]+)")  # What a word may be made of, as in jieba.
-LONGEST_WORD = 100
+COUNT, LONGEST_WORD = re.compile(r"[0-9]{0,15}\.?[0-9]{1,15}([eE]-?[0-9]{1,2})?"), 100
 
 
 class Dictionary:
-    """Words and how often each occurs. A word with no count gets 1."""
+    """Words and how often each occurs. A word with no count gets 1; probabilities will do as counts."""
 
     def __init__(self, words: Mapping[str, float] | Iterable[str]) -> None:
-        self.counts = dict(words if isinstance(words, Mapping) else collections.Counter(words))
+        self.counts: dict[str, float] = dict(words if isinstance(words, Mapping) else collections.Counter(words))
         if isinstance(words, str) or not self.counts or not all(0 < count < math.inf for count in self.counts.values()):
             raise InputError(say("A dictionary needs a list of words, and any counts must be above 0."), "dictionary")
-        self.total = sum(self.counts.values())
+        self.total, self.least = sum(self.counts.values()), min(1, *self.counts.values())
         self.longest: dict[str, int] = {}  # By first character.
         for word in self.counts:
             self.longest[word[:1]] = min(max(self.longest.get(word[:1], 1), len(word)), LONGEST_WORD)
@@ -41,18 +42,25 @@ class Dictionary:
         words.
         """
         source = Source.open(path)
+        is_workbook = source.is_binary and source.suffix in TABLES
         lines = (
-            [" ".join(cells) for _, cells in read_text_table(source).rows]
-            if source.is_binary
-            else source.text.split("\n")
+            [" ".join(cells) for _, cells in read_tables(source)[0].rows]
+            if is_workbook
+            else read_lines(source if source.suffix not in TABLES else Source("", source.data))
         )
-        rows = [cells for line in lines if (cells := re.sub("[,，;、]", " ", line).split())]
-        counted = [len(cells) in (2, 3) and cells[1].isdecimal() and len(cells[1]) < 18 for cells in rows]
-        counts, is_list = collections.Counter[str](), 2 * sum(counted) > len(rows)
-        for cells, has_count in zip(rows, counted, strict=True):
-            if has_count:
-                counts[cells[0]] += int(cells[1])
-            elif not is_list or len(cells) == 1 or cells[1].isascii():
+        rows = [cells for line in lines if (cells := re.sub("[,，;、]|(?<=\\S)/[a-zA-Z]+", " ", line).split())]
+        numbers = [[cell for cell in cells if COUNT.fullmatch(cell)] for cells in rows]
+        is_list = 2 * sum(
+            len(cells) in (2, 3, 4) and bool(own) for cells, own in zip(rows, numbers, strict=True)
+        ) > len(rows)
+        counts: Any = collections.Counter()
+        for cells, own in zip(rows, numbers, strict=True):
+            if is_list and own and len(cells) > 1:
+                count = float(own[-1])
+                counts[next((cell for cell in cells if cell not in own), cells[0])] += (
+                    int(count) if count.is_integer() else count
+                )
+            elif not is_list or len(cells) == 1 or cells[1].isascii():  # Not a header.
                 counts.update(cells[:1] if is_list else cells)
         if not +counts:
             raise source.error(say("The file is empty."))
@@ -64,16 +72,23 @@ class Dictionary:
         return [end for end in range(start + 1, reach + 1) if run[start:end] in self.counts] or [start + 1]
 
     def log(self, word: str) -> float:
-        return math.log(self.counts.get(word, 1)) - math.log(self.total)
+        return math.log(self.counts.get(word, self.least)) - math.log(self.total)
 
 
 @functools.cache
-def common_words() -> Dictionary:
+def common_words(script: int | None = None) -> Dictionary:
+    """The `script` is 0 for simplified characters and −1 for traditional; by default, both."""
     rows = (
         line.split()
         for line in Source.from_bytes("", Source.bundled("text/words.txt.gz").data).data.decode().splitlines()
     )
-    return Dictionary({word: int(count) for word, count in rows})
+    return Dictionary(
+        {
+            word: int(count)
+            for *spellings, count in rows
+            for word in (spellings if script is None else [spellings[script]])
+        }
+    )
 
 
 def forward(run: str, dictionary: Dictionary) -> list[int]:

@@ -25,6 +25,7 @@ LETTERS = f"(?:[^\\W_{HAN}]|[\u0300-\u036f])+"
 WORD = re.compile(rf"<unk>|[{HAN}]+|{LETTERS}(?:(?:'|(?<=\d)[.,](?=\d)){LETTERS})*|\S")
 ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[A-Za-z0-9]+)*|<unk>|\S")  # The same, but quicker.
 UNSPACED = re.compile(rf" (?=[,.;:!?)%{HAN}，。；：！？、”》）])|(?<=[({HAN}，。；：！？、“《（]) ")
+ENDS, BETWEEN_CHINESE = re.compile("</?s>"), re.compile(f"[{HAN}] +(?=[{HAN}])")
 SENTENCES_AT_ONCE, MOST_TOKENS = 20_000, 2**31 - 1
 EMPTY = say("The corpus is empty: there is no text to learn from.")
 
@@ -49,7 +50,7 @@ class Tokenizer:
         sample = "\n".join(lines)[:50_000]
         runs = CHINESE.findall(sample)
         is_chinese = 4 * sum(map(len, runs)) > len(sample)
-        is_cut = " <unk> " in sample or (is_chinese and sum(map(len, runs)) < 2.5 * sample.count(" "))
+        is_cut = " <unk> " in sample or (is_chinese and sum(map(len, runs)) < 4 * len(BETWEEN_CHINESE.findall(sample)))
         return cls(by or ("spaces" if is_cut else chinese if is_chinese else "word"), keep_case)
 
     def split(self, line: str) -> list[str]:
@@ -57,6 +58,7 @@ class Tokenizer:
             raise InputError(say("Expected a text, not {value}.", value=quoted(line)), "text")
         if self.by == "spaces":
             return line.split()
+        line = ENDS.sub(" ", line) if "s>" in line else line
         line = line if self.keep_case else line.lower()
         if self.by == "character":
             return list(SPACE.join(line.split()))
@@ -214,7 +216,7 @@ def _check_token(word: Any) -> None:
 def _check_cut(words: Sequence[str]) -> None:
     """For sentences of one token each."""
     if whole := next(
-        (word for word in words if len(word.split()) > 1 or len("".join(CHINESE.findall(word))) > 4), None
+        (word for word in words if len(word.split()) > 1 or len("".join(CHINESE.findall(word))) > 2), None
     ):
         raise _untokenised(whole)
 

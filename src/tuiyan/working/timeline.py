@@ -46,10 +46,11 @@ class Handle(NamedTuple):
     click   press it
     drag    press it and move: an edit is sent at each new target, listing all passed so far
     draw    the same, but at each small movement, for lessons that want the points
+    hover   move over it, or tap it: the latest point is sent
     type    press it and type a new value
     """
 
-    gesture: Literal["click", "drag", "draw", "type"]
+    gesture: Literal["click", "drag", "draw", "type", "hover"]
     target: str
 
 

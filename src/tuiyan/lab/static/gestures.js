@@ -9,6 +9,7 @@ const MOST_POINTS = 4000;
 /** `send(edit, isFirst, refused)` gets the whole gesture so far, each time that it grows. */
 export function listenForGestures(stage, words, send) {
   let drag = null;
+  let hovered = null; // The last point sent, while the pointer stays on a shape that wants it.
   const header = () => stage.closest(".player").querySelector("header");
 
   const pointAt = (event) => {
@@ -33,6 +34,9 @@ export function listenForGestures(stage, words, send) {
     send({ targets: [target], points: [...drag.points] }, true);
   });
   stage.addEventListener("pointermove", (event) => {
+    const isOver = !drag && event.target.dataset.gesture === "hover";
+    if (isOver && String(pointAt(event)) !== hovered) send({ targets: [event.target.dataset.target], points: [pointAt(event)] }, !hovered);
+    hovered = isOver ? String(pointAt(event)) : null;
     if (!drag || drag.points.length >= MOST_POINTS) return;
     const [target, point, before] = [targetAt(event), pointAt(event), drag.points.at(-1)];
     const isNewTarget = target && target !== drag.targets.at(-1);
@@ -43,9 +47,11 @@ export function listenForGestures(stage, words, send) {
   });
   for (const ending of ["pointerup", "pointercancel"]) stage.addEventListener(ending, () => ((drag = null), (header().style.height = "")));
 
+  stage.addEventListener("pointerleave", () => (hovered = null));
+
   stage.addEventListener("click", (event) => {
     const { gesture, target } = event.target.dataset;
-    if (gesture === "click") send({ targets: [target], points: [pointAt(event)] }, true);
+    if (gesture === "click" || gesture === "hover") send({ targets: [target], points: [pointAt(event)] }, true);
     if (gesture === "type") askForValue(event.target, words, (value, refused) => send({ targets: [target], value }, true, refused));
   });
 }

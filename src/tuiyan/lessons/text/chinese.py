@@ -9,10 +9,11 @@ from tuiyan.core.progress import report
 from tuiyan.core.storage import write_for_user
 from tuiyan.files.source import PathOrSource
 from tuiyan.files.texts import read_lines
+from tuiyan.lessons.common import check_output
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.text.language_models import modelled
-from tuiyan.lessons.text.options import COLUMN, check_output
+from tuiyan.lessons.text.options import COLUMN
 from tuiyan.text import segmentation
 from tuiyan.text.explain.lattices import TITLES
 from tuiyan.text.pinyin import from_pinyin, usual_model
@@ -101,7 +102,9 @@ def pinyin(
     options = {} if order is None else {"order": order}
     found = from_pinyin(
         syllables,
-        modelled(corpus, options, by="character", column=column) if corpus else usual_model(**options),
+        modelled(corpus, options, by="character", column=column)
+        if corpus
+        else usual_model(**options, is_traditional=language == "zh-Hant"),
         record=True,
     )
     assert found.working

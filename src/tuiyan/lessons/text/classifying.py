@@ -1,5 +1,6 @@
 """A spam filter from end to end: `classify` and `predict`."""
 
+import re
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from tuiyan.core.language import Language, say
 from tuiyan.files.mail import Message
 from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.lessons.common import SEED
+from tuiyan.lessons.common import SEED, check_output
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
-from tuiyan.lessons.text.options import COLUMN, check_output, listed
+from tuiyan.lessons.text.options import COLUMN
 from tuiyan.text import examples
 from tuiyan.text.labelled import Labelled
 from tuiyan.text.names import Kinds, Name
@@ -77,7 +78,10 @@ def classify(
             "label",
         )
     messages, labels = [data.messages[row] for row in rows], np.array([data.labels[row] for row in rows], object)
-    found, working = text.TextClassifier(model, features, listed(contains), seed), Working(say("Classifying texts"))
+    found, working = (
+        text.TextClassifier(model, features, re.findall(r"[^\s,，、][^,，、]*", contains), seed),
+        Working(say("Classifying texts")),
+    )
     guesses = found.cross_validate(messages, labels, folds) if folds else None
     found.fit(messages, labels)
     if save:

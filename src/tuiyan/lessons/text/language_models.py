@@ -7,7 +7,7 @@ from tuiyan.core.errors import InputError
 from tuiyan.core.language import Language, listing, say
 from tuiyan.files.matrices import as_array
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.lessons.common import SEED
+from tuiyan.lessons.common import SEED, check_output, refuse_settings
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.text.options import (
@@ -18,7 +18,6 @@ from tuiyan.lessons.text.options import (
     TEMPERATURE,
     TEST,
     Reading,
-    check_output,
     read_corpus,
     same_way,
 )
@@ -55,10 +54,7 @@ def modelled(corpus: PathOrSource, options: Any, **reading: Any) -> NGram:
     """The corpus may be a model already."""
     source = Source.open(corpus, may_be_folder=True)
     if source.suffix == ".arpa" or b"\\data\\" in source.data[:1000].split():
-        if fixed := set(options) - set(Reading.__annotations__):
-            raise InputError(
-                say("An ARPA file is a finished model, so {names} cannot be set.", names=listing(sorted(fixed)))
-            )
+        refuse_settings(set(options) - set(Reading.__annotations__))
         model = NGram.load(source)
         model.tokenizer = Tokenizer(
             options.get("by", model.tokenizer.by), options.get("keep_case", model.tokenizer.keep_case)
@@ -87,7 +83,7 @@ def ngram(
     check_output(save, (".arpa",), corpus, test)
     column, model = options.get("column"), modelled(corpus or examples.corpus(language), options)
     sentence = sentence or (None if corpus else examples.SENTENCE[language])
-    tokens = model.tokenizer.split(sentence) if sentence else model.generate(length=8, temperature=0)
+    tokens = model.split(sentence) if sentence else model.generate(length=8, temperature=0)
     working, result = model.explain(tokens), dict[str, Any](ngrams=[len(level.words) for level in model.levels])
     working.answer = [sizes(model), *working.answer * bool(sentence)]
     if sentence:
@@ -121,7 +117,7 @@ def generate(
     **options: Unpack[Modelling],
 ) -> Report:
     model, working = modelled(corpus or examples.corpus(language), options), Working(say("Writing with n-grams"))
-    tokens = model.tokenizer.split(start)
+    tokens = model.split(start)
     draws, likeliest = model.draws(tokens, length, temperature, seed), model.next_words(tokens)
     working.add_step(sizes(model))
     add_draws(working, model, tokens, draws)
@@ -150,7 +146,7 @@ def beam(
     **options: Unpack[Modelling],
 ) -> Report:
     model, working = modelled(corpus or examples.corpus(language), options), Working(say("Beam search"))
-    beams = model.search(tokens := model.tokenizer.split(start), width, length, penalty=penalty)
+    beams = model.search(tokens := model.split(start), width, length, penalty=penalty)
     add_beam(working, beams, model.vocabulary, clipped(start) or "<s>")
     found: list[dict[str, Any]] = [
         {

@@ -8,10 +8,10 @@ from tuiyan.core.errors import InputError, whole_number
 from tuiyan.core.language import Language, say
 from tuiyan.files.source import PathOrSource
 from tuiyan.files.texts import read_documents
-from tuiyan.lessons.common import SEED, THREADS
+from tuiyan.lessons.common import SEED, THREADS, check_output
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
-from tuiyan.lessons.text.options import CORPUS, Reading, check_output, listed, read_corpus
+from tuiyan.lessons.text.options import CORPUS, Reading, listed, read_corpus
 from tuiyan.text import counting, examples
 from tuiyan.text.counting import Frequency, Rarity
 from tuiyan.text.explain.vectors import add_answers, explain_ppmi, explain_tf_idf, verdict_on

@@ -9,6 +9,7 @@ from tuiyan.core.errors import InputError
 from tuiyan.core.language import Language, listing, say
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.files.texts import read_lines
+from tuiyan.lessons.common import refuse_settings
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.neural.options import SAVE, Training, trained
@@ -47,8 +48,7 @@ class Writing(Design, Reading, total=False):
 
 
 def _saved(source: Source, kind: str, settings: Any, save: str | None) -> Any:
-    if fixed := sorted({*settings, *["save"] * bool(save)} - {"seed", "column"}):
-        raise InputError(say("This is a finished model, so {names} cannot be set.", names=listing(fixed)))
+    refuse_settings(set(settings) - {"seed", "column"}, save)
     return text.load(source, kind)
 
 
@@ -100,7 +100,7 @@ def write(
                 perplexity=round(report.result["test_perplexity"], 2),
             )
         )
-    tokens = model.tokenizer.split(start)
+    tokens = model.split(start)
     tokens, draws = (
         (tokens, model.draws(tokens, length, temperature, seed))
         if verse is None

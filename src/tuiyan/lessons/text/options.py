@@ -1,12 +1,11 @@
 """Fields that this chapter's lessons share."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from tuiyan.core.language import say
-from tuiyan.core.storage import check_destination
 from tuiyan.files.source import PathOrSource, Source
+from tuiyan.files.texts import is_table
 from tuiyan.lessons.fields import About
 from tuiyan.text.explain.ngrams import UNITS
 from tuiyan.text.tokens import Corpus, Unit
@@ -46,17 +45,9 @@ def read_corpus(path: PathOrSource, options: Any, **usual: Any) -> Corpus:
 
 
 def same_way(path: PathOrSource, model: Any, column: str | None = None) -> Corpus:
-    return Corpus(path, model.tokenizer.by, keep_case=model.tokenizer.keep_case, column=column)
-
-
-def check_output(path: str | None, suffixes: tuple[str, ...], *inputs: PathOrSource | None) -> None:
-    if path is not None:
-        check_destination(
-            Path(path),
-            suffixes,
-            [each.name if isinstance(each, Source) else str(each) for each in inputs if each],
-            "--save",
-        )
+    source = Source.open(path, may_be_folder=True)
+    column = column if source.is_folder or is_table(source) else None
+    return Corpus(source, model.tokenizer.by, keep_case=model.tokenizer.keep_case, column=column)
 
 
 def listed(words: str) -> list[str]:

@@ -41,6 +41,7 @@ class Model:
     """`design` is plain data, from which `build` makes the network. `shape` is that of an image, channels first."""
 
     build: ClassVar[Callable[..., torch.nn.Module]]
+    chapter = "neural"
 
     def __init__(self, shape: Any, classes: Any, design: dict[str, Any], seed: int = 0, about: Any = None) -> None:
         self.shape = tuple(whole_number("size", side, 1, LARGEST_SIDE) for side in shape)
@@ -49,7 +50,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         parts = {"shape": self.shape, "classes": self.classes, "design": self.design, "about": self.about}
-        write_model(path, f"neural.{type(self).__name__}", parts | {"weights": weights_of(self.network)})
+        write_model(path, f"{self.chapter}.{type(self).__name__}", parts | {"weights": weights_of(self.network)})
 
     def read(self, images: GivenImages) -> Images:
         """In the network's own size and colours."""
@@ -88,10 +89,12 @@ def load(path: PathOrSource) -> Any:
     name = kind.removeprefix("neural.")
     if name not in HOMES:
         raise source.error(say("This file holds a {kind}, which is not a network for images.", kind=quoted(kind)))
+    return restored(getattr(import_module(f".{HOMES[name]}", __package__), name), stored, source)
+
+
+def restored(kind: type[Model], stored: dict[str, Any], source: Source) -> Any:
     try:
-        model = getattr(import_module(f".{HOMES[name]}", __package__), name)(
-            stored["shape"], stored["classes"], stored["design"], about=stored["about"]
-        )
+        model = kind(stored["shape"], stored["classes"], stored["design"], about=stored["about"])
         model.network.load_state_dict({key: torch.tensor(each) for key, each in stored["weights"].items()})
     except (ValueError, LookupError, TypeError, RuntimeError, AttributeError):
         raise source.error(DAMAGED) from None

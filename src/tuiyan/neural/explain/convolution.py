@@ -15,12 +15,12 @@ from tuiyan.working.scenes.boards import Board
 MOST_SHOWN, MOST_SIDE, MOST_TERMS = 36, 24, 16
 
 
-def _products(left: Any, right: Any) -> Formula:
+def products(left: Any, right: Any) -> Formula:
     pairs = zip(np.ravel(left)[: MOST_TERMS + 1], np.ravel(right), strict=False)
     return summed([formula(r"? \times ?", term(a), term(b)) for a, b in pairs] or [formula("0")], MOST_TERMS)
 
 
-def _table(title: Text, matrix: np.ndarray) -> Table:
+def matrix_table(title: Text, matrix: np.ndarray) -> Table:
     return Table(
         title, ["", *range(1, matrix.shape[1] + 1)], [[n, *map(figure, row)] for n, row in enumerate(matrix, 1)]
     )
@@ -101,7 +101,7 @@ class Sliding:
         for board, title, values in parts:
             for place, cell in board.cells.items():
                 cell.set(text=figure(values[place]))
-            self.working.answer.append(_table(title, values))
+            self.working.answer.append(matrix_table(title, values))
         return self.working
 
     def _uses(self, place: tuple[int, ...]) -> list[tuple[Any, tuple[int, int]]]:
@@ -129,7 +129,7 @@ class Sliding:
                 "type", "kernel {} {}".format(*((self.shape[0] - 1 - i, self.shape[1] - 1 - j) if flip else (i, j)))
             )
         for spot in self.spots[:MOST_SHOWN]:
-            sum_ = _products(self._at(window := self._window(spot)), kernel)
+            sum_ = products(self._at(window := self._window(spot)), kernel)
             sum_ = formula("? + ?", sum_, term(bias)) if bias else sum_
             self._step(
                 say("Multiply the window by the kernel, and add."),
@@ -150,14 +150,14 @@ class Sliding:
                 r"(\partial L / \partial K)",
                 back_k,
                 (i, j),
-                _products(self.upstream, self._at(met)),
+                products(self.upstream, self._at(met)),
                 slopes[i, j],
                 (self.input, met),
                 (upstream, self.spots),
             )
         for place in list(np.ndindex(found.input_gradient.shape))[:MOST_SHOWN]:
             spots, offsets = ([use[side] for use in self._uses(place)] for side in (0, 1))
-            sum_ = _products([self.upstream[spot] for spot in spots], [kernel[offset] for offset in offsets])
+            sum_ = products([self.upstream[spot] for spot in spots], [kernel[offset] for offset in offsets])
             sentence = say(
                 "An input's gradient adds up G times the weight that it met, over the windows that cover it."
             )
@@ -176,7 +176,7 @@ class Sliding:
             (back_k, say("Gradient of the kernel"), slopes),
             (back_x, say("Gradient of the input"), found.input_gradient),
         )
-        working.answer[1] = _table(say("Gradient of the kernel"), found.kernel_gradient)  # As it was given.
+        working.answer[1] = matrix_table(say("Gradient of the kernel"), found.kernel_gradient)  # As it was given.
         working.answer.append(say("The bias's gradient is the sum of G, {value}.", value=figure(found.bias_gradient)))
         return working
 

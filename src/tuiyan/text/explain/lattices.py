@@ -75,7 +75,7 @@ def explain_segmentation(run: str, dictionary: Dictionary, method: str, words: l
                 formula(
                     r"?\colon\; \ln \frac{?}{?} + ? = ?",
                     run[start:end],
-                    dictionary.counts.get(run[start:end], 1),
+                    dictionary.counts.get(run[start:end], dictionary.least),
                     dictionary.total,
                     term(best[end][0]),
                     short(dictionary.log(run[start:end]) + best[end][0]),

@@ -12,7 +12,7 @@ from tuiyan.text.comparison import Cost
 from tuiyan.text.ngrams import NGram
 from tuiyan.text.tokens import UNKNOWN
 from tuiyan.working import Formula, Table, Working, formula
-from tuiyan.working.figures import clipped, short
+from tuiyan.working.figures import clipped, short, some
 from tuiyan.working.formulas import joined
 from tuiyan.working.palette import heat
 from tuiyan.working.scenes import Bars, Matrix
@@ -116,6 +116,8 @@ def explain_sentence(model: NGram, sentence: Sequence[str]) -> Working:
             perplexity=perplexity,
         )
     )
+    unknown = [clipped(word) for word in sentence if word not in model.vocabulary.numbers]
+    working.answer += [say("It does not know {words}.", words=some(unknown))] * bool(unknown)
     if len(zeros := np.flatnonzero(chances[1:] == 0) + 1):
         working.answer.append(_zero(words[zeros[0]], words[max(zeros[0] - model.order + 1, 0) : zeros[0]]))
     return working

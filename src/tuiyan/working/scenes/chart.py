@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import Language, Text, number
-from tuiyan.working.scenes.drawing import FONT, SMALL_FONT, Drawing, Kind, Point, Scene, Shape, text_width
+from tuiyan.working.scenes.drawing import FONT, SMALL_FONT, Drawing, Kind, Point, Scene, Shape, inside, text_width
 from tuiyan.working.timeline import Handle, Item, Track
 
 WIDTH, HEIGHT = 600, 360
@@ -45,13 +45,9 @@ class Chart(Scene):
 
     def add_segments(self, pairs: Any, look: str) -> Item:
         """Lines that each join two points."""
-        pairs = np.asarray(pairs, float).reshape(-1, 2, 2)
-        starts, steps = pairs[:, 0], pairs[:, 1] - pairs[:, 0]
-        with np.errstate(all="ignore"):  # Liang and Barsky's clipping.
-            crossings = (np.transpose(self.ranges)[:, None] - starts) / np.where(steps == 0, 1e-300, steps)
-            enter, leave = crossings.min(axis=0).max(axis=1).clip(0), crossings.max(axis=0).min(axis=1).clip(max=1)
-            ends = starts[:, None] + np.stack([enter, leave], axis=1)[:, :, None] * steps[:, None]
-        return self._mark(LINE, "segments", self._placed(ends[enter <= leave]), look)
+        return self._mark(
+            LINE, "segments", self._placed(inside(np.asarray(pairs, float).reshape(-1, 2, 2), self.ranges)), look
+        )
 
     def add_dot(self, point: Any, look: str, radius: float = 4, is_square: bool = False) -> Item:
         x, y = self._placed(np.clip(point, *np.transpose(self.ranges)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from rich.cells import cell_len
 
 from tuiyan.core.language import Language, Text, translate
@@ -18,7 +19,7 @@ Kind = Literal[
     "line",  # x, y, x, y, …
     "segments",  # x, y, x, y for each of many lines
     "patches",  # x, y, width, height for each of many rectangles, with no outline
-    "image",  # x, y, width, height; the text is an array of RGBA bytes
+    "image",  # x, y, width, height; the text is an array of bytes: grey, RGB or RGBA
     "text",  # x, y of its centre, font size
     "caption",  # The same, kept clear of any line that it lies on.
     "digits",  # The same, in a font of fixed width.
@@ -77,3 +78,13 @@ def arrow(tail: Point, tip: Point) -> list[float]:
     angle = math.atan2(tail[1] - tip[1], tail[0] - tip[0])
     left, right = ((tip[0] + 11 * math.cos(angle + turn), tip[1] + 11 * math.sin(angle + turn)) for turn in (0.4, -0.4))
     return [*tail, *tip, *left, *tip, *right]
+
+
+def inside(pairs: np.ndarray, ranges: Any) -> np.ndarray:
+    """The parts of lines, each a pair of points, that lie within a range on each axis: Liang and Barsky's clipping."""
+    starts, steps = pairs[:, 0], pairs[:, 1] - pairs[:, 0]
+    with np.errstate(all="ignore"):
+        crossings = (np.transpose(ranges)[:, None] - starts) / np.where(steps == 0, 1e-300, steps)
+        enter, leave = crossings.min(axis=0).max(axis=1).clip(0), crossings.max(axis=0).min(axis=1).clip(max=1)
+        ends = starts[:, None] + np.stack([enter, leave], axis=1)[:, :, None] * steps[:, None]
+    return ends[enter <= leave]

@@ -1,0 +1,250 @@
+"""`filter` and `edges`."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from tuiyan.core.errors import in_range, one_of
+from tuiyan.core.language import Language, listing, say
+from tuiyan.files.matrices import as_array, typed
+from tuiyan.files.source import PathOrSource
+from tuiyan.lessons.fields import About
+from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
+from tuiyan.lessons.vision.options import IMAGE, LAB_SIZE, MATRIX, SAVE, SIZE, Outcome, drag_slider, run_over
+from tuiyan.neural.filtering import Border
+from tuiyan.vision import filters, slopes
+from tuiyan.vision.edges import canny, canny_stages, thresholds
+from tuiyan.vision.explain.edges import count_of, explain_canny, explain_crossings, explain_gradient
+from tuiyan.vision.explain.filters import BORDERS, OUTPUT, Filtering
+from tuiyan.vision.explain.panels import fitted
+from tuiyan.vision.pictures import grey, white_of
+from tuiyan.working import Working
+
+KERNEL = About(
+    say("Kernel"),
+    say(
+        "Numbers, such as 1 2 1; 2 4 2; 1 2 1 / 16. Or box 3, gaussian 1.5, median 3, sharpen, "
+        "sobel, prewitt or laplacian."
+    ),
+    per_side=True,
+)
+METHODS = {
+    "canny": "Canny",
+    "sobel": "Sobel",
+    "prewitt": "Prewitt",
+    "difference": say("Finite differences"),
+    "log": say("Laplacian of Gaussian"),
+}
+Method = Literal["canny", "sobel", "prewitt", "difference", "log"]
+
+
+def kernel_of(text: str) -> tuple[np.ndarray, bool]:
+    """And whether it stands for the median."""
+    if not (named := re.fullmatch(r"\s*([a-z]{3,})[\s:]*(.*)", text.lower(), re.DOTALL)):
+        numbers, divisor = re.fullmatch(
+            r"(.*?)(?:(?:\s|(?<=[\])]))/\s*([^\s/]+))?\s*", text[:20_000], re.DOTALL
+        ).groups()  # type: ignore[union-attr]
+        return as_array(numbers, "kernel", 2) / (
+            in_range("kernel", as_array(divisor, "kernel", 1)[0], 1e-12) if divisor else 1
+        ), False
+    name, number = (
+        one_of("kernel", named[1], ["box", "gaussian", "median", *filters.KERNELS]),
+        float(as_array(named[2], "kernel", 1)[0]) if named[2] else None,
+    )
+    if name in ("box", "median"):
+        side: Any = 3 if number is None else int(number) if number.is_integer() else number
+        return filters.box_kernel(side), name == "median"
+    return filters.gaussian_kernel(1 if number is None else number) if name == "gaussian" else filters.KERNELS[
+        name
+    ], False
+
+
+def filter(
+    image: Annotated[PathOrSource | None, IMAGE] = None,
+    *,
+    matrix: Annotated[str | None, MATRIX] = None,
+    kernel: Annotated[str, KERNEL] = "sobel",
+    brush: Annotated[float, About(say("A click paints"), say("For the lab."))] = 1,
+    padding: Annotated[
+        str | None,
+        About(
+            say("Padding"), say("A number, same, valid or full. By default, same for an image and valid for a matrix.")
+        ),
+    ] = None,
+    stride: Annotated[int, About(say("Stride"), advanced=True)] = 1,
+    border: Annotated[
+        Border | None,
+        About(
+            say("Beyond the border"),
+            say("By default, an image is reflected and a matrix has zeros."),
+            titles=BORDERS,
+            advanced=True,
+        ),
+    ] = None,
+    flip: Annotated[
+        bool, About(say("Flip the kernel"), say("Convolution, and not correlation."), advanced=True)
+    ] = False,
+    pixel: Annotated[
+        tuple[int, int] | None,
+        About(say("Pixel to work out"), say("Its row and column in the output, from 1."), advanced=True),
+    ] = None,
+    size: Annotated[int | None, SIZE] = None,
+    save: Annotated[str | None, SAVE] = None,
+    record: bool = False,
+    language: Language = "en",
+) -> Report:
+    (weights, is_median), room = kernel_of(kernel), (padding or ("valid" if matrix else "same")).strip().lower()
+    settings: dict[str, Any] = {
+        "padding": int(room[:9]) if room.isdecimal() else room,
+        "stride": stride,
+        "border": border or ("constant" if matrix else "reflect"),
+    }
+
+    def work(given: np.ndarray) -> Outcome:
+        found = (
+            filters.median(given, len(weights), **settings)
+            if is_median
+            else filters.correlate(given, weights, flip=flip, **settings)
+        )
+        return found, {
+            "white": white_of(given),
+            "is_signed": Filtering(given, weights, found, is_median, flip=flip, **settings).is_signed,
+        }
+
+    given, output, told = run_over(image, matrix, size, save, work)
+    done = Filtering(given, weights, output, is_median, flip=flip, **settings)
+    spot = pixel and (min(max(pixel[0], 1), output.shape[0]) - 1, min(max(pixel[1], 1), output.shape[1]) - 1)
+    working = done.of_matrix() if matrix else done.of_photograph(spot, record)
+    working.answer += told
+    return Report(
+        {"shape": output.shape} | ({"output": output} if matrix else {"least": output.min(), "most": output.max()}),
+        working,
+    )
+
+
+def _point_or_paint(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
+    kind, shape = edit.target(0)
+    if kind == "pixel":
+        left, top, width, height = fitted((max(shape[0], 1), max(shape[1], 1)), OUTPUT)
+        x, y = edit.points[-1]
+        return {"pixel": f"{int((y - top) / height * shape[0]) + 1},{int((x - left) / width * shape[1]) + 1}"}
+    weights = kernel_of(values.get("kernel", "sobel"))[0].copy()
+    for name, place in map(edit.target, range(len(edit.targets))):
+        if name == "weight":
+            weights[tuple(place)] = values.get("brush", 1)
+    return {"kernel": typed(weights.round(4))}
+
+
+def edges(
+    image: Annotated[PathOrSource | None, IMAGE] = None,
+    *,
+    matrix: Annotated[str | None, MATRIX] = None,
+    method: Annotated[
+        Method, About(say("Method"), titles=METHODS, per_side=True, resets=("low", "high", "sigma"))
+    ] = "canny",
+    sigma: Annotated[
+        float | None,
+        About(
+            say("Smoothing (σ)"),
+            say("By default 1.4 for Canny, 2 for the Laplacian, and otherwise none."),
+            per_side=True,
+        ),
+    ] = None,
+    low: Annotated[
+        float | None, About(say("Low threshold"), say("For Canny. By default, 0.4 of the high one."))
+    ] = None,
+    high: Annotated[float | None, About(say("High threshold"), say("By default it is chosen from the image."))] = None,
+    size: Annotated[int | None, SIZE] = None,
+    save: Annotated[str | None, SAVE] = None,
+    record: bool = False,
+    language: Language = "en",
+) -> Report:
+    spread, limits, explain = (
+        (0 if matrix else {"canny": 1.4, "log": 2}.get(method, 0)) if sigma is None else sigma,
+        list[Any](),
+        list[Any](),
+    )
+
+    def work(given: np.ndarray) -> Outcome:
+        given = grey(given)
+        if method == "canny":
+            limits.append(dict(zip(("low", "high"), both := thresholds(given, spread, low, high), strict=True)))
+            found, show = (
+                canny(given, spread, *both),
+                lambda: explain_canny(
+                    given, canny_stages(given, spread, *both), spread, filters.KERNELS["sobel"], bool(matrix)
+                ),
+            )
+        elif method == "log":
+            changes = slopes.jumps(curvature := slopes.laplacian_of_gaussian(given, spread, border="nearest"))
+            limits.append({"high": (limit := slopes.threshold(changes, high))})
+            found, show = (
+                changes > limit,
+                lambda: explain_crossings(given, spread, curvature, changes, limit, bool(matrix)),
+            )
+        else:
+            both_ways = slopes.gradient(
+                smoothed := filters.gaussian(given, spread, border="nearest"), method, border="nearest"
+            )
+            limits.append({"high": (limit := slopes.threshold(sizes := np.hypot(*both_ways), high))})
+            found, show = (
+                sizes > limit,
+                lambda: explain_gradient(
+                    say("Edges by the gradient"),
+                    given,
+                    smoothed,
+                    spread,
+                    filters.KERNELS[method],
+                    both_ways,
+                    limit,
+                    bool(matrix),
+                ),
+            )
+        explain[:] = explain or [show]
+        return found, {}
+
+    _, found, told = run_over(image, matrix, size, save, work)
+    working = explain[0]() if record or matrix else Working(say("Edges"), answer=[count_of(found)])
+    working.answer += [say("Thresholds: {values}.", values=listing(limits[0].values())), *told]
+    return Report(limits[0] | {"count": int(found.sum())} | ({"edges": found.astype(int)} if matrix else {}), working)
+
+
+def _drag_threshold(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
+    """One threshold pushes the other along."""
+    changes = dict(drag_slider(values, edit, language))
+    low, high = (float(str(changes[name])) if name in changes else values.get(name) for name in ("low", "high"))
+    return (
+        changes | dict.fromkeys(("low", "high"), next(iter(changes.values())))
+        if low is not None and high is not None and low > high
+        else changes
+    )
+
+
+FILTER = Lesson(
+    filter,
+    title=say("Filters"),
+    summary=say("Slide a kernel over a photograph or a typed matrix: blur, sharpen, or find slopes."),
+    idea=say(
+        "Each new pixel is a weighted sum of the old ones round it. The weights alone decide what the filter does."
+    ),
+    to_try=say(
+        "Point at the output to see a pixel's sum. Drag across the kernel to paint it: can you find the level edges?"
+    ),
+    example=lambda language: {"kernel": "sobel", **LAB_SIZE},
+    edit=_point_or_paint,
+    rival={"kernel": "median 5"},
+)
+EDGES = Lesson(
+    edges,
+    title=say("Edges"),
+    summary=say("Find edges by differences, Sobel, Prewitt, the Laplacian or Canny."),
+    idea=say(
+        "An edge is where brightness changes fast. Canny thins each one to a line, and keeps a "
+        "faint stretch only if it leads to a clear one."
+    ),
+    to_try=say("Drag the two thresholds together. Can any one value keep the roofs whole and lose the leaves?"),
+    example=lambda language: LAB_SIZE,
+    edit=_drag_threshold,
+    rival={"method": "sobel"},
+)
