@@ -55,7 +55,7 @@ def test_the_example_s_faces_are_found(command, tmp_path):
 
 def test_the_class_to_find_must_be_clear():
     with pytest.raises(InputError, match="--positive"):
-        vision.train_detector(Images.of(np.zeros((8, 16, 16)), ["cat", "dog"] * 4))
+        vision.train_detector(Images.of(np.zeros((8, 16, 16)), ["无人机", "天空"] * 4))
 
 
 def test_a_detector_of_format_1_opens():

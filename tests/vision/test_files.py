@@ -76,3 +76,26 @@ def test_a_damaged_file_is_named(command, write, photos):
 def test_the_lab_does_not_take_a_small_image_for_text(tmp_path, suffix):
     Image.fromarray(PIXELS).save(path := tmp_path / f"a.{suffix}")
     assert "upload" in Uploads().add(path.name, path.read_bytes())
+
+
+@pytest.mark.parametrize("white", [1, 255, 65535])
+def test_floats_are_written_on_their_own_scale(tmp_path, white):
+    vision.write_image(tmp_path / "a.bmp", PIXELS / 255 * white)
+    np.testing.assert_array_equal(vision.read_image(tmp_path / "a.bmp"), PIXELS)
+
+
+def test_signed_pixels_are_not_clipped(tmp_path):
+    Image.fromarray(PIXELS.astype(np.int32) * 9 - 1000).save(tmp_path / "a.tif")
+    np.testing.assert_array_equal(vision.read_image(tmp_path / "a.tif"), PIXELS.astype(int) * 9 - 9 * int(PIXELS.min()))
+
+
+@pytest.mark.parametrize("task", ["quantise", "sample", "filter", "edges"])
+def test_a_thin_image(command, tmp_path, task):
+    Image.new("L", (3000, 1)).save(tmp_path / "a.png")
+    assert command("vision", task, tmp_path / "a.png", "--steps", "--size", 2000)[0] == 0
+
+
+def test_a_damaged_file_does_not_stop_a_folder(command, photos, tmp_path):
+    (photos / "b.jpg").write_bytes(b"no")
+    assert "b.jpg" in command("vision", "edges", photos, "--save", tmp_path / "out")[1]
+    assert len(list((tmp_path / "out").iterdir())) == 3

@@ -152,3 +152,26 @@ def test_each_method_finds_a_step(command, method):
 def test_what_is_no_image(bad):
     with pytest.raises(InputError):
         vision.canny(bad)
+
+
+def test_one_bright_pixel_does_not_set_the_thresholds():
+    lit = (dim := grey(vision.read_image(example())) // 8).copy()
+    lit[5, 5] = 255
+    assert vision.canny(lit).sum() == pytest.approx(vision.canny(dim).sum(), rel=0.01)
+
+
+@pytest.mark.parametrize("kernel", ["1/4 [1 2 1]", "(1/4) * 1 2 1", "1 2 1 / 4", "[1, 2, 1]/4", "1/4 1/2 1/4"])
+def test_kernels_as_textbooks_write_them(command, kernel):
+    _, output, _ = command("vision", "filter", "--matrix", "1 2 3 4 5", "--kernel", kernel, "--json")
+    assert json.loads(output)["output"] == [[2, 3, 4]]
+
+
+@pytest.mark.parametrize("kernel", ["1 2 1/4", "sobel 5", "gaussian 5 1.4", "1e50 1"])
+def test_doubtful_kernels_are_refused(command, kernel):
+    assert command("vision", "filter", "--kernel", kernel)[0] == 2
+
+
+def test_the_terminal_shows_the_whole_matrix(command):
+    assert (
+        "77" in command("vision", "filter", "--matrix", "1 2; 3 4; 5 77", "--kernel", "1", "--stride", 3, "--steps")[1]
+    )

@@ -92,6 +92,9 @@ def _run(lesson: Lesson, arguments: list[str], language: Language) -> bool:
         return False
     if page is not None:
         inputs = [value.name for value in values.values() if isinstance(value, Source)]
+        written = [value for name, value in values.items() if lesson.fields[name].about.command_only]
+        if any(isinstance(each, str) and Path(each).absolute() == Path(page).absolute() for each in written):
+            raise InputError(say("{file} is named for two outputs.", file=page))
         check_destination(Path(page), (".html", ".htm"), inputs, "--html")
     while True:
         with progress_bar(language):

@@ -329,3 +329,15 @@ def weighted_sum(_: Any, target: Any, count: Any, source: Any, places: Any, weig
         return context.get_dummy_value()
 
     return types.none(target, types.int64, source, places, weights), generate
+
+
+@intrinsic
+def copy_into(_: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        into, out_of = (
+            context.make_array(kind)(context, builder, each) for kind, each in zip(signature.args, given, strict=True)
+        )
+        cgutils.raw_memcpy(builder, into.data, out_of.data, into.nitems, into.itemsize)
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate

@@ -127,3 +127,8 @@ def weighted_sum(target: Any, count: int, source: Any, places: Any, weights: Any
     have room for the count made up to a multiple of BLOCK.
     """
     target[:count] = sum(weight * source[place : place + count] for place, weight in zip(places, weights, strict=True))
+
+
+def copy_into(target: Any, source: Any) -> None:
+    """Two rows of one length and type, which do not overlap."""
+    target[:] = source

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import struct
 import warnings
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", "
 UNSUPPORTED = (".heic", ".heif", ".avif", ".svg")  # Taken up so as to be refused by name, not passed over.
 IDX = ("ubyte", "ubyte.gz", ".idx", ".idx.gz")
 MOST_PIXELS, MOST_BYTES, LARGEST_SIDE, USUAL_SIDE = 100_000_000, 2**32, 512, 64
+PHOTOMETRIC = 262  # The TIFF tag that says whether 0 is white.
 HELD_OUT, MOST_HELD_OUT = 0.15, 2000
 TWO_CLASSES = say("Training needs at least two classes, each in a folder of its own, and a few images of each.")
 Size = tuple[int, int]  # Height and width.
@@ -129,24 +131,28 @@ def read_picture(source: Source, enough: Size | None = None, keeps_depth: bool =
             if picture.width * picture.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             picture.draft(None, enough and (max(enough),) * 2)
-            picture = ImageOps.exif_transpose(picture)
-            if keeps_depth and picture.mode.startswith("I"):
-                return Image.fromarray(np.asarray(picture).clip(0, 65535).astype(np.uint16))
-            if picture.mode.startswith(("I", "F")):
-                values = np.nan_to_num(np.asarray(picture, float))
-                picture = Image.fromarray(
-                    np.rint(values.clip(0) * 255 / (65535 if values.max() > 255 else 255 if values.max() > 1 else 1))
-                    .clip(max=255)
-                    .astype(np.uint8)
-                )
-            mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-            if picture.has_transparency_data:
-                picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-            return picture.convert(mode)
+            return plain_picture(picture, keeps_depth)
     except Image.DecompressionBombError:
         raise source.error(say("The image has more than {most:,} pixels.", most=MOST_PIXELS)) from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, LookupError, TypeError, struct.error):
         raise source.error(say("This image is damaged, or is not PNG, JPEG, BMP, GIF, TIFF, WebP or PGM.")) from None
+
+
+def plain_picture(picture: Any, keeps_depth: bool) -> Image.Image:
+    """Grey of more than 8 bits is moved up to start at 0 if it has negatives, and scaled down if it has to be."""
+    is_inverted = getattr(picture, "tag_v2", {}).get(PHOTOMETRIC) == 0  # Pillow undoes this only for 8 bits or fewer.
+    picture = ImageOps.exif_transpose(picture)
+    if picture.mode.startswith(("I", "F")):
+        values = np.nan_to_num(np.asarray(picture, np.float32))
+        values = values.max() - values if is_inverted else values - min(values.min(), 0)
+        most, is_deep = values.max(), picture.mode.startswith("I;16") or values.max() > 255
+        white = max(most, 65535) if is_deep and (keeps_depth or most > 255) else 255 if most > 1 else 1
+        kind = np.uint16 if is_deep and keeps_depth else np.uint8
+        return Image.fromarray(np.rint(values * (np.iinfo(kind).max / white)).astype(kind))
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert(mode)
 
 
 def _array(picture: Image.Image, size: Size, channels: int) -> np.ndarray:

@@ -1,29 +1,23 @@
-"""A typed expression as a graph of tensors. Python's parser reads it; nothing in it is ever run."""
+"""A typed expression as a graph of tensors."""
 
-import ast
 import math
 import operator
-import re
-import unicodedata
-import warnings
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
 from tuiyan.core.errors import InputError, quoted
-from tuiyan.core.language import listing, say
+from tuiyan.core.language import say
+from tuiyan.files.expressions import read_expression
 from tuiyan.neural.autodiff import Tensor, as_tensor
 
-LONGEST = 400
-OPERATORS: dict[type, Callable[..., Tensor]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: lambda x: x,
+OPERATORS: dict[str, Callable[..., Tensor]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "negate": operator.neg,
 }
 FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "exp": Tensor.exp,
@@ -40,37 +34,18 @@ FUNCTIONS: dict[str, Callable[..., Tensor]] = {
 def differentiate(expression: str, values: Mapping[str, float]) -> Tensor:
     """The result, after `backward`."""
     variables = {name: Tensor(value, name) for name, value in values.items()}
-    text = re.sub(r"[⁰¹²³⁴-⁹]+", r"^\g<0>", expression).translate(str.maketrans("×·÷−", "**/-"))
-    text = unicodedata.normalize("NFKC", text).replace("^", "**").rpartition("=")[2].strip()
-    text = re.sub(r"(?<![\w.])(\d+\.?\d*)(?![eE][-+]?\d)(?=[A-Za-z(])", r"\1*", text[: LONGEST + 1])
-    if len(text) > LONGEST:
-        raise InputError(say("The formula is too long, or too deeply nested."), "expression")
-
-    def build(node: Any) -> Tensor:
-        match node:
-            case ast.Constant(value=int() | float() as number):
-                return as_tensor(float(number))
-            case ast.Name(id=name) if name in variables or name in ("e", "pi"):
-                return variables.get(name) or as_tensor(getattr(math, name))
-            case ast.Name(id=name):
-                raise InputError(say("{name} has no value.", name=quoted(name)), "at")
-            case ast.BinOp(left, sign, right) if type(sign) in OPERATORS:
-                return OPERATORS[type(sign)](build(left), build(right))
-            case ast.UnaryOp(sign, operand) if type(sign) in OPERATORS:
-                return OPERATORS[type(sign)](build(operand))
-            case ast.Call(ast.Name(id=name), given, []) if name in FUNCTIONS and len(given) == 1 + (name == "max"):
-                return FUNCTIONS[name](*map(build, given))
-        raise SyntaxError
-
-    try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            found = build(ast.parse(text, mode="eval").body)
-            found.backward()
-    except InputError:
-        raise
-    except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
-        message = say("Write numbers, variables, + - * / ^, brackets and {functions}.", functions=listing(FUNCTIONS))
-        raise InputError(message, "expression") from None
+    stack: list[Tensor] = []
+    with np.errstate(all="ignore"):
+        for kind, detail in read_expression(expression, {name: 1 + (name == "max") for name in FUNCTIONS}):
+            if kind == "name" and detail not in (*variables, "e", "pi"):
+                raise InputError(say("{name} has no value.", name=quoted(detail)), "at")
+            if kind in ("name", "number"):
+                stack.append(
+                    as_tensor(detail) if kind == "number" else variables.get(detail) or as_tensor(getattr(math, detail))
+                )
+            else:
+                stack[-detail:] = [(OPERATORS | FUNCTIONS)[kind](*stack[-detail:])]
+        (found := stack[0]).backward()
     nodes = found.history()
     faults = [each for each in nodes if not np.isfinite(each.value)]
     faults += [

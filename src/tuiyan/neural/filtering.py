@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from tuiyan.core.errors import InputError, one_of, whole_number
+from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.loops import runner, should_compile
 from tuiyan.core.native import native, pack
@@ -204,6 +204,7 @@ class Plan:
     ) -> None:
         weights = as_array(np.frombuffer(kernel).reshape(height, -1), "kernel", 2)[:: 1 - 2 * flip, :: 1 - 2 * flip]
         margins, kind = margins_for(padding, weights.shape, flip), np.float64 if dtype == np.float64 else np.float32
+        in_range("kernel", float(abs(weights).max()), 0, 1e25 if kind is np.float32 else math.inf)
         self.stride = whole_number("stride", stride, 1, 1000)
         rows, columns = (output_length(shape[n] + sum(margins[n]), weights.shape[n], stride, 0) for n in (0, 1))
         if min(rows, columns) < 1:

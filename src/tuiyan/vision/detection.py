@@ -27,10 +27,10 @@ from tuiyan.neural.deep.checkpoints import checksum
 from tuiyan.neural.deep.models import GivenImages, Model, Trained, as_images, restored
 from tuiyan.neural.deep.training import Learner, Plan, Task, device, fit, floats
 from tuiyan.vision.boxes import suppress
-from tuiyan.vision.pictures import as_image, as_pixels, white_of
+from tuiyan.vision.pictures import as_image, as_pixels
 
 STRIDE, LEAST_SIDE, LEVEL_RATIO, LONGEST_SIDE, MOST_CANDIDATES = 4, 16, 2**0.25, 1280, 20_000
-NEGATIVE = re.compile(r"^(neg|non|no[t_ -]|no$|other|back|bg|false|0$)|[负負非其无無不]|背景", re.IGNORECASE)
+NEGATIVE = r"neg|negatives?|others?|backgrounds?|bg|false|none|no|0|[负負](?:样本|樣本|例)?|其[他它]|背景|否|[无無]"
 
 
 def window_network(shape: Sequence[int], classes: int, width: int) -> nn.Module:
@@ -80,9 +80,7 @@ class Detector(Model):
     def pyramid(self, scene: Any, smallest: int | None = None, largest: int | None = None) -> Iterator[Level]:
         """`smallest` and `largest` are the heights to look for, in the scene's pixels."""
         image = as_image(scene)
-        picture = Image.fromarray(
-            as_pixels(image * 255.0 / white_of(image) if image.dtype == np.uint16 else image)
-        ).convert("L" if self.shape[0] == 1 else "RGB")
+        picture = Image.fromarray(as_pixels(image)).convert("L" if self.shape[0] == 1 else "RGB")
         scale = (
             min(1, LONGEST_SIDE / max(picture.size))
             if smallest is None
@@ -90,10 +88,15 @@ class Detector(Model):
         )
         if scale**2 * picture.width * picture.height > 3e7:
             raise InputError(say("Things so small would make the scene too large to search."), "smallest")
+        if largest is not None and whole_number("largest", largest, 1) + 0.5 < self.shape[1] / scale:
+            raise InputError(
+                say("The least height looked for is {height}. Lower it too.", height=round(self.shape[1] / scale)),
+                "largest",
+            )
         across, down = self.margins
-        while self.shape[1] / scale <= (math.inf if largest is None else whole_number("largest", largest, 1) + 0.5):
+        while self.shape[1] / scale <= (largest or math.inf) + 0.5:
             size = np.rint(np.multiply(picture.size, scale)).astype(int)
-            if (size + self.margins < self.shape[:0:-1]).any():
+            if size.min() < 1 or (size + self.margins < self.shape[:0:-1]).any():
                 return
             report(say("Searching at {share:.0%} of the size", share=scale))
             pixels = np.atleast_3d(np.asarray(picture.resize(tuple(size), Image.Resampling.BILINEAR))).transpose(
@@ -220,10 +223,12 @@ def train_detector(
             (found.shape[0], *(-(-side * LEAST_SIDE // min(found.shape[1:])) for side in found.shape[1:]))
         )
     taught, held = split(found, whole_number("seed", plan.seed))
+    others = "|".join(re.escape(name.removesuffix("s")) for name in found.classes)
+    is_negative = re.compile(rf"{NEGATIVE}|(?:non|not?|[非无無]|不是)[-_ ]?(?:{others})s?", re.IGNORECASE).fullmatch
     named = [
         name
         for name in found.classes
-        if (not NEGATIVE.search(name) if positive is None else name.casefold() == positive.casefold())
+        if (not is_negative(name) if positive is None else name.casefold() == positive.casefold())
     ]
     if len(named) != 1:
         raise InputError(

@@ -157,8 +157,10 @@ def thresholds(image: np.ndarray, sigma: float, low: float | None, high: float |
         middle, steep = np.quantile(
             np.concatenate(sizes)[:: 1 + 2 * (image.size > SAMPLED_PIXELS)], [0.5, HIGH_QUANTILE]
         )
-        step = float(np.ptp(image)) * min(3 / max(sigma, 1e-9), 4)  # About what a step from darkest to lightest gives.
-        high = float(f"{min(max(steep, 3 * middle, 0.1 * step), 0.7 * step) or 1:.3g}")
+        levels = image.ravel()[:: image.size // SAMPLED_PIXELS + 1 | 1]
+        spread = np.ptp(np.quantile(levels, [0.01, 0.99])) or np.ptp(image)  # A lamp or a dead pixel must not set it.
+        step = float(spread) * min(3 / max(sigma, 1e-9), 4)  # About what a step from darkest to lightest gives.
+        high = float(f"{min(max(steep, 3 * middle, 0.1 * step), 0.7 * step * np.ptp(image) / (spread or 1)) or 1:.3g}")
     high = in_range("low", low, 0, 1e15) / LOW_SHARE if high is None else in_range("high", high, 0, 1e15)
     low = float(f"{LOW_SHARE * high:.3g}") if low is None else in_range("low", low, 0, 1e15)
     if low > high:

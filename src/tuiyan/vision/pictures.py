@@ -17,7 +17,7 @@ from tuiyan.core.progress import report
 from tuiyan.core.storage import write_for_user
 from tuiyan.core.threads import pieces
 from tuiyan.files.archives import members
-from tuiyan.files.images import MOST_PIXELS, PICTURES, UNSUPPORTED, read_picture
+from tuiyan.files.images import MOST_PIXELS, PICTURES, UNSUPPORTED, plain_picture, read_picture
 from tuiyan.files.matrices import as_array
 from tuiyan.files.source import PathOrSource, Source
 
@@ -30,11 +30,18 @@ def read_image(path: PathOrSource, size: int | None = None) -> np.ndarray:
     """Upright, and on white. Grey of 16 bits stays so; all else is 8. With a `size`, no side is longer than that."""
     enough = size and (whole_number("size", size, 8, 20_000),) * 2
     picture = read_picture(Source.open(path), enough or None, keeps_depth=True)
-    if enough:
-        is_deep = picture.mode == "I;16"
-        (picture := picture.convert("F") if is_deep else picture).thumbnail(enough, Image.Resampling.LANCZOS)
-        return np.asarray(picture).clip(0, 65535).round().astype(np.uint16) if is_deep else np.asarray(picture)
-    return np.asarray(picture)
+    if not enough:
+        return np.asarray(picture)
+    is_deep = picture.mode == "I;16"
+    found = np.asarray(shrunk(picture.convert("F") if is_deep else picture, enough[0], Image.Resampling.LANCZOS))
+    return found.clip(0, 65535).round().astype(np.uint16) if is_deep else found
+
+
+def shrunk(picture: Image.Image, longest: int, way: Image.Resampling) -> Image.Image:
+    scale = min(longest / max(picture.size), 1)
+    return picture.resize(
+        (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)), way, reducing_gap=3
+    )
 
 
 def pictures_in(source: Source) -> Iterator[Source]:
@@ -58,11 +65,13 @@ def as_image(image: Any) -> np.ndarray:
         return image
     if isinstance(image, Source | os.PathLike) or (isinstance(image, str) and not is_typed(image)):
         return read_image(image)
-    if isinstance(image, str | list | tuple) and not (not isinstance(image, str) and np.ndim(image[:1]) == 3):
+    if isinstance(image, str):
         return as_array(image, "image", 2)
-    array = np.asarray(
-        image.convert("RGB") if isinstance(image, Image.Image) and image.mode in ("P", "CMYK") else image
-    )
+    try:
+        array = np.asarray(plain_picture(image, True) if isinstance(image, Image.Image) else image)
+    except ValueError:
+        array = np.zeros(0)
+    array = array.astype(array.dtype.newbyteorder("="), copy=False)
     if array.ndim not in (2, 3) or not array.size or array.dtype.kind not in "buif" or array.shape[2:] > (4,):
         raise InputError(
             say("An image must be an array of numbers: rows × columns, with up to four channels last."), "image"
@@ -92,18 +101,30 @@ def grey(image: np.ndarray) -> np.ndarray:
 
 
 def white_of(image: np.ndarray) -> float:
-    return 65535 if image.dtype == np.uint16 else 255
+    """Floats are taken to go up to 1, 255 or 65,535: whichever fits, allowing for a filter's overshoot."""
+    if image.dtype.kind != "f":
+        return 65535 if image.dtype == np.uint16 else 255
+    return next(
+        (white for white in (1, 255) if image.max() <= white * 2 or image.mean() <= white / 2 * (white > 1)), 65535
+    )
 
 
-def as_pixels(values: np.ndarray, white: float = 255, is_signed: bool = False) -> np.ndarray:
-    """Whole numbers from 0 to `white`. Signed values are stretched, with 0 as mid-grey."""
-    kind = np.uint8 if white == 255 else np.uint16
+def as_pixels(
+    values: np.ndarray, white: float | None = None, is_signed: bool = False, is_deep: bool = False
+) -> np.ndarray:
+    """Bytes or, if `is_deep` and white is above 255, 16 bits. Signed values are stretched, with 0 as mid-grey."""
+    white = white or white_of(values)
+    kind = np.uint16 if is_deep and white > 255 else np.uint8
+    top = np.iinfo(kind).max
     if values.dtype in (bool, kind):
-        return values * kind(white) if values.dtype == bool else values
-    if is_signed:
-        reach = np.quantile(abs(values.ravel()[:: values.size // 100_003 + 1]), 0.995) or abs(values).max() or 1
-        values = values * np.float32(white / 2 / reach) + np.float32(white / 2)
-    return (values.clip(0, white) + np.float32(0.5)).astype(kind)
+        return values * kind(top) if values.dtype == bool else values
+    reach = is_signed and (
+        np.quantile(abs(values.ravel()[:: values.size // 100_003 + 1]), 0.995) or abs(values).max() or 1
+    )
+    found, scale = np.empty(values.shape, kind), np.float32(top / 2 / reach if is_signed else top / white)
+    for band in pieces(len(values), 2**18 // values[0].size + 1):
+        found[band] = (values[band] * scale + (top / 2 * is_signed + 0.5)).clip(0, top)
+    return found
 
 
 def write_image(
@@ -114,10 +135,9 @@ def write_image(
     if suffix == ".npy":
         np.save(file, values)
     else:
-        pixels = as_pixels(values, white or white_of(values), is_signed)
-        is_kept = pixels.dtype == np.uint8 or (pixels.ndim == 2 and suffix in (".png", ".tif", ".tiff"))
+        pixels = as_pixels(values, white, is_signed, is_deep=values.ndim == 2 and suffix in (".png", ".tif", ".tiff"))
         try:
-            Image.fromarray(pixels if is_kept else (pixels >> 8).astype(np.uint8)).save(
+            Image.fromarray(pixels).save(
                 file,
                 Image.registered_extensions()[suffix],
                 **{"compress_level": 1}

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuiyan.core.errors import InputError, whole_number
 from tuiyan.core.language import say
+from tuiyan.core.threads import pieces
 from tuiyan.vision.filters import correlate, gaussian
 from tuiyan.vision.pictures import as_image, white_of
 
@@ -25,17 +26,18 @@ def alias(frequency: float, rate: float) -> float:
 
 
 def quantise(image: Any, bits: int) -> np.ndarray:
-    """To the nearest of 2^bits even levels from black to white: 255, or 65,535 for a 16-bit image."""
+    """To the nearest of 2^bits even levels from black to white."""
     image = as_image(image)
     gap = white_of(image) / (2 ** whole_number("bits", bits, 1, 16) - 1)
-    levels = np.rint(image / np.float32(gap)) * gap
-    return (np.rint(levels) if image.dtype.kind == "u" else levels).astype(image.dtype)
+    if image.dtype.kind == "u":
+        return np.rint(np.rint(np.arange(white_of(image) + 1) / gap) * gap).astype(image.dtype)[image]
+    return (np.rint(image / gap) * gap).astype(image.dtype)
 
 
 def psnr(image: np.ndarray, other: np.ndarray) -> float:
     """The peak signal over the root mean square error, in decibels."""
-    error = float(np.mean(np.square(np.subtract(image, other, dtype=np.float32)), dtype=float))
-    return float(10 * np.log10(white_of(image) ** 2 / error)) if error else np.inf
+    error = sum(np.square(np.subtract(image[band], other[band], dtype=float)).sum() for band in pieces(len(image), 32))
+    return float(10 * np.log10(white_of(image) ** 2 * image.size / error)) if error else np.inf
 
 
 def filters_of(shape: tuple[int, ...]) -> np.ndarray:

@@ -22,12 +22,18 @@ def laplacian_of_gaussian(image: Any, sigma: float = 2, **settings: Any) -> np.n
     return correlate(gaussian(grey(as_image(image)), sigma, **settings), KERNELS["laplacian"], **settings)
 
 
-def jumps(values: np.ndarray) -> np.ndarray:
-    """Where the sign changes on the way to the right or downward, the size of the change; elsewhere 0."""
-    found = np.zeros_like(values)
-    for own, marked in ((values, found), (values.T, found.T)):
-        crosses = (own[:-1] < 0) != (own[1:] < 0)
-        np.maximum(marked[:-1], abs(own[1:] - own[:-1]) * crosses, out=marked[:-1])
+def jumps(values: np.ndarray, noise: float = 0) -> np.ndarray:
+    """Where the sign changes on the way to the right or downward, the size of the change; elsewhere 0. Values within
+    `noise` of 0 have no sign, but one such may lie between the two.
+    """
+    found, signs = np.zeros_like(values), (values > noise).view(np.int8) - (values < -noise)
+    for own, sign, marked in ((values, signs, found), (values.T, signs.T, found.T)):
+        np.maximum(marked[:-1], abs(own[1:] - own[:-1]) * (sign[:-1] * sign[1:] < 0), out=marked[:-1])
+        np.maximum(
+            marked[1:-1],
+            abs(own[2:] - own[:-2]) / 2 * ((sign[:-2] * sign[2:] < 0) & (sign[1:-1] == 0)),
+            out=marked[1:-1],
+        )
     return found
 
 

@@ -27,6 +27,8 @@ COLOURS = {  # Light, dark.
     "purple": ("#a8508a", "#e09ac6"),
     "lilac": ("#f2d9e9", "#4f2a43"),
 }
+STICKERS = ("#ffffff", "#e8505b", "#3fbf7f", "#ffe14d", "#ffa040", "#5b9bf0")  # A cube's own. Each bears a letter too.
+COLOURS |= {f"sticker{n}": (colour, colour) for n, colour in enumerate(STICKERS)}
 SERIES = [
     ("blue", "sky"),
     ("red", "rose"),
@@ -82,6 +84,7 @@ LOOKS = {
 LOOKS |= {f"series{n}": Look(strong, strong, 2, ink="paper") for n, (strong, _) in enumerate(SERIES)}
 LOOKS |= {f"tint{n}": Look(pale, strong) for n, (strong, pale) in enumerate(SERIES)}
 LOOKS |= {name: Look(name, "rule") for name in COLOURS if name.startswith("heat")}
+LOOKS |= {name: Look(name, "black", 2, ink="black") for name in COLOURS if name.startswith("sticker")}
 HIDDEN = "hidden"
 
 

@@ -125,7 +125,10 @@ def detect(
                 for row in rows[:SHOWN]
             ),
         )
-        report.working.answer += [say("Found: {count:,}.", count=len(rows)), *[table] * bool(rows)]
+        report.working.answer += [
+            say("{name}: {count:,} found.", name=model.classes[1], count=len(rows)),
+            *[table] * bool(rows),
+        ]
     if found:
         import pandas as pd
 

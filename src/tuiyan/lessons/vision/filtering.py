@@ -1,11 +1,12 @@
 """`filter` and `edges`."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tuiyan.core.errors import in_range, one_of
+from tuiyan.core.errors import InputError, in_range, one_of
 from tuiyan.core.language import Language, listing, say
 from tuiyan.files.matrices import as_array, typed
 from tuiyan.files.source import PathOrSource
@@ -41,23 +42,28 @@ Method = Literal["canny", "sobel", "prewitt", "difference", "log"]
 
 def kernel_of(text: str) -> tuple[np.ndarray, bool]:
     """And whether it stands for the median."""
-    if not (named := re.fullmatch(r"\s*([a-z]{3,})[\s:]*(.*)", text.lower(), re.DOTALL)):
-        numbers, divisor = re.fullmatch(
-            r"(.*?)(?:(?:\s|(?<=[\])]))/\s*([^\s/]+))?\s*", text[:20_000], re.DOTALL
-        ).groups()  # type: ignore[union-attr]
-        return as_array(numbers, "kernel", 2) / (
-            in_range("kernel", as_array(divisor, "kernel", 1)[0], 1e-12) if divisor else 1
-        ), False
-    name, number = (
-        one_of("kernel", named[1], ["box", "gaussian", "median", *filters.KERNELS]),
-        float(as_array(named[2], "kernel", 1)[0]) if named[2] else None,
-    )
+    text = unicodedata.normalize("NFKC", text[:20_000]).lower().strip()
+    if not (named := re.fullmatch(r"([a-z]{3,})[\s:]*(.*)", text, re.DOTALL)):
+        return _typed_kernel(text), False
+    name = one_of("kernel", named[1], ["box", "gaussian", "median", *filters.KERNELS])
+    numbers = as_array(re.sub(r"^(\d+) *[x×*] *\1$", r"\1", named[2]), "kernel", 1).tolist() if named[2] else []
+    if len(numbers) > (name not in filters.KERNELS):
+        raise InputError(say("Only box and median take a size, and gaussian its σ."), "kernel")
     if name in ("box", "median"):
-        side: Any = 3 if number is None else int(number) if number.is_integer() else number
-        return filters.box_kernel(side), name == "median"
-    return filters.gaussian_kernel(1 if number is None else number) if name == "gaussian" else filters.KERNELS[
-        name
-    ], False
+        return filters.box_kernel(next((int(n) if n.is_integer() else n for n in numbers), 3)), name == "median"
+    return filters.gaussian_kernel(*numbers or [1]) if name == "gaussian" else filters.KERNELS[name], False
+
+
+def _typed_kernel(text: str) -> np.ndarray:
+    """A factor may come before it, or a divisor after."""
+    if scaled := re.fullmatch(r"\(?([-\d./]+)\)?(?: *[*×·] *| *(?=[\[(]))(.+)", text, re.DOTALL):
+        return as_array(scaled[1], "kernel", 1)[0] * as_array(scaled[2], "kernel", 2)
+    numbers, _, divisor = text.rpartition("/")
+    if numbers and "/" not in numbers and re.fullmatch(r" *[\d.]+", divisor):
+        if numbers[-1].isdigit() and re.search(r"[\s,;]", numbers):
+            raise InputError(say("To divide the whole kernel, put a space before the /."), "kernel")
+        return as_array(numbers, "kernel", 2) / in_range("kernel", as_array(divisor, "kernel", 1)[0], 1e-12)
+    return as_array(text, "kernel", 2)
 
 
 def filter(
@@ -100,6 +106,8 @@ def filter(
         "stride": stride,
         "border": border or ("constant" if matrix else "reflect"),
     }
+
+    flip = flip and not is_median
 
     def work(given: np.ndarray) -> Outcome:
         found = (
@@ -166,6 +174,9 @@ def edges(
         list[Any](),
     )
 
+    if low is not None and method != "canny":
+        raise InputError(say("Only Canny has a low threshold."), "low")
+
     def work(given: np.ndarray) -> Outcome:
         given = grey(given)
         if method == "canny":
@@ -177,7 +188,10 @@ def edges(
                 ),
             )
         elif method == "log":
-            changes = slopes.jumps(curvature := slopes.laplacian_of_gaussian(given, spread, border="nearest"))
+            changes = slopes.jumps(
+                curvature := slopes.laplacian_of_gaussian(given, spread, border="nearest"),
+                1e-5 * float(abs(given).max()),
+            )
             limits.append({"high": (limit := slopes.threshold(changes, high))})
             found, show = (
                 changes > limit,

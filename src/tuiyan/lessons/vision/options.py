@@ -49,27 +49,38 @@ def run_over(
     source = Source.open(image or example(), may_be_folder=True)
     is_many, first, count = source.is_folder or source.is_archive, None, 0
     destinations = _destinations(source, save, is_many)
+    skipped = []
     for member in pictures_in(source):
-        given = (
-            as_array(matrix, "matrix", 2)
-            if matrix
-            else usual
-            if usual is not None and not image
-            else read_image(member, size)
-        )
-        values, how = work(given)
+        try:
+            given = (
+                as_array(matrix, "matrix", 2)
+                if matrix
+                else usual
+                if usual is not None and not image
+                else read_image(member, size)
+            )
+            values, how = work(given)
+        except InputError as error:
+            if not is_many or error.field not in (None, "image"):
+                raise
+            skipped.append(member.error(error.message).message if error.field else error.message)
+            continue
         first, count = first or (given, values), count + 1
-        if save:
-            write_image(destinations(member.name), values, **how)
-        else:
+        if not save:
             break
-    assert first
+        write_image(destinations(member.name), values, **how)
+    if not first:
+        raise InputError(skipped[0])
     told = (
         say("{count:,} images were written to {folder}.", count=count, folder=save)
         if save
         else say("This is the first image. --save works on them all.")
     )
-    return *first, [told] * is_many
+    return *first, [
+        *[told] * is_many,
+        *[say("{count:,} were passed over:", count=len(skipped))] * bool(skipped),
+        *skipped[:10],
+    ]
 
 
 def _destinations(source: Source, save: str | None, is_many: bool) -> Callable[[str], Path]:
@@ -80,6 +91,7 @@ def _destinations(source: Source, save: str | None, is_many: bool) -> Callable[[
         check_destination(path, WRITTEN, [source.name], "--save")
     elif save and (
         path.is_file()
+        or path.suffix.lower() in WRITTEN
         or (path.is_dir() and any(path.iterdir()))
         or path.resolve().is_relative_to(Path(source.name).resolve())
     ):

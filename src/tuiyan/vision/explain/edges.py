@@ -62,20 +62,18 @@ class Staging:
                 f"G{name}",
                 preview(values, is_signed=True),
                 sentence,
-                formula(
-                    f"G_{name} = ? = ?", products(window[used != 0].round(1), used[used != 0]), short(values[spot], 1)
-                ),
+                formula(f"G_{name} = ? = ?", products(window[used != 0], used[used != 0]), short(values[spot])),
                 values=values,
             )
-        sizes, parts = np.hypot(gx, gy), (term(gx[spot], 1), term(gy[spot], 1))
+        sizes, parts = np.hypot(gx, gy), (term(gx[spot]), term(gy[spot]))
         angle = formula(
-            r"\theta = \mathrm{atan2}(?, ?) = ?", *parts[::-1], f"{np.degrees(np.arctan2(gy[spot], gx[spot])):.0f}°"
+            r"\theta = \mathrm{atan2}(?, ?) = ?", *parts[::-1], f"{round(np.degrees(np.arctan2(gy[spot], gx[spot])))}°"
         )
         self.add(
             "|G|",
             glowing(sizes),
             say("The gradient's length, and its direction."),
-            formula(r"|G| = \sqrt{?^2 + ?^2} = ?", *parts, short(sizes[spot], 1)),
+            formula(r"|G| = \sqrt{?^2 + ?^2} = ?", *parts, short(sizes[spot])),
             angle,
             values=sizes,
         )
@@ -93,7 +91,7 @@ def count_of(edges: np.ndarray) -> Any:
 
 
 def glowing(sizes: np.ndarray) -> np.ndarray:
-    return preview(np.sqrt(sizes / (sizes.max() or 1)) * 255)
+    return preview(np.sqrt(sizes / (sizes.max() or 1)) * 255, 255)
 
 
 def _steepest(sizes: np.ndarray) -> tuple[int, int]:
@@ -126,15 +124,14 @@ def explain_canny(image: np.ndarray, stages: Stages, sigma: float, kernel: np.nd
     turn = np.pi / 4 * round(np.arctan2(stages.gy[spot], stages.gx[spot]) / (np.pi / 4))
     places = [(spot[0] + way * round(np.sin(turn)), spot[1] + way * round(np.cos(turn))) for way in (-1, 1)]
     beside = [
-        short(sizes[place], 1) if 0 <= place[0] < len(sizes) and 0 <= place[1] < sizes.shape[1] else 0
-        for place in places
+        short(sizes[place]) if 0 <= place[0] < len(sizes) and 0 <= place[1] < sizes.shape[1] else 0 for place in places
     ]
     sentence = say("Non-maximum suppression: a pixel stays only if it beats both its neighbours along the gradient.")
     staging.add(
         say("Ridges"),
         glowing(sizes * stages.ridges),
         sentence,
-        formula(r"? \geq \max(?, ?)", short(sizes[spot], 1), *beside),
+        formula(r"? \geq \max(?, ?)", short(sizes[spot]), *beside),
         values=sizes * stages.ridges,
     )
     strong, weak, joined = (int(np.count_nonzero(stages.marks == kind)) for kind in (STRONG, WEAK, JOINED))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tuiyan.vision.pictures import as_pixels, white_of
+from tuiyan.vision.pictures import as_pixels, shrunk
 from tuiyan.working.scenes import Canvas
 from tuiyan.working.timeline import Item
 
@@ -15,10 +15,7 @@ Place = tuple[float, float, float, float]
 
 def preview(values: np.ndarray, white: float | None = None, is_signed: bool = False) -> np.ndarray:
     """Bytes, and no larger than a page needs."""
-    pixels = as_pixels(values, white or white_of(values), is_signed)
-    picture = Image.fromarray(pixels if pixels.dtype == np.uint8 else (pixels >> 8).astype(np.uint8))
-    picture.thumbnail((MOST_SIDE, MOST_SIDE), Image.Resampling.BOX)
-    return np.asarray(picture)
+    return np.asarray(shrunk(Image.fromarray(as_pixels(values, white, is_signed)), MOST_SIDE, Image.Resampling.BOX))
 
 
 def fitted(shape: tuple[int, ...], box: Place) -> Place:

@@ -61,7 +61,7 @@ def explain_sampling(image: np.ndarray, step: int, plain: np.ndarray, smoothed: 
         say(
             "Smoothing first, with σ = {sigma}, takes away what is too fine, so that it cannot pass "
             "for something else.",
-            sigma=step / 2,
+            sigma=step / 2 * (step > 1),
         )
     )
     for item in add_panel(canvas, say("Smoothed, then sampled"), preview(smoothed), boxes[2]):

@@ -1,5 +1,6 @@
 """Grids of cells: mazes, puzzles, game boards and matrices. Several may stand side by side."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -77,7 +78,7 @@ class Boards(Scene):
         width = max(cell_len(line) for block in blocks for line in block) + 4
         across, lines = max(1, TEXT_WIDTH // width), []
         for first in range(0, len(blocks), across):
-            for parts in zip(*blocks[first : first + across], strict=False):
+            for parts in itertools.zip_longest(*blocks[first : first + across], fillvalue=""):
                 lines.append("".join(part + " " * (width - cell_len(part)) for part in parts).rstrip())
             lines.append("")
         key = [
