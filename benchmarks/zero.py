@@ -93,8 +93,8 @@ def connect_four():
 
 
 def imitation():
-    """pro19; TUIYAN_POSITIONS (2,000,000) take under two hours"""
-    positions = int(os.environ.get("TUIYAN_POSITIONS", 2_000_000))
+    """pro19; TUIYAN_POSITIONS (1,200,000) made the bundled network"""
+    positions = int(os.environ.get("TUIYAN_POSITIONS", 1_200_000))
     found = zero.imitate(go.read_records(DATA / "go/pro19.tar.xz"), positions, checkpoint="go.checkpoint")
     found.model.save("go.safetensors")
     print(found.scores, duration(found.history.seconds))
@@ -102,22 +102,22 @@ def imitation():
 
 class Timed(Ours):
     def choose(self, position):
-        found = self.engine.analyse(position, 10**9, time_limit=0.5)
+        found = self.engine.analyse(position, 10**9, time_limit=0.25)
         return -1 if found.resigns else found.move
 
 
 def engine():
-    """with the network from `imitation`, at half a second a move"""
+    """with the bundled network, at a quarter of a second a move"""
 
     def guided(game, seed):
-        return Timed(game, seed, rule=zero.Guided("go.safetensors"))
+        return Timed(game, seed, rule=zero.Guided())
 
     def gnu(game, seed):
         return Program(game, [*gnu_go(), "--seed", str(seed)])
 
     with using_threads(1):
-        for size, name, rival, count in ((19, "playouts", Timed, 12), (9, "GNU Go", gnu, 20), (19, "GNU Go", gnu, 4)):
-            played = play_match(go.Go(size), guided, rival, count, threads=os.cpu_count())
+        for size, name, rival, count in ((19, "playouts", Timed, 16), (9, "GNU Go", gnu, 20), (19, "GNU Go", gnu, 4)):
+            played = play_match(go.Go(size), guided, rival, count, threads=1)
             print(f"{size}x{size} against {name}:", told([each.result for each in played]), flush=True)
 
 

@@ -192,3 +192,49 @@ def test_typed_functions(command, arguments, value):
 @pytest.mark.parametrize("text", ["__import__('os').getcwd()", "x.real", "2+2", "ln(-1-x^2)", "x if x else 1"])
 def test_what_is_no_function(command, text):
     assert command("search", "optimise", text)[0] == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_clusters_are_put_in_order(seed):
+    random, angles = np.random.default_rng(seed), np.arange(10).repeat(10) * math.tau / 10
+    places = 1000 * np.column_stack([np.cos(angles), np.sin(angles)]) + random.normal(0, 3, (100, 2))
+    assert search.simulated_annealing(search.Tour(random.permutation(places)), 10**6).cost < search.Tour(places).length(
+        range(100)
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,x,y\nA,0,0\nB,,\nC,1,1\nD,1,0",
+        "A,0,1O\nB,0,1\nC,1,1\nD,1,0",
+        "from,to,distance\n1,2,10\n2,3,12\n3,4,5\n4,1,7",
+        "x,y,z\n0,0,1\n1,1,2\n2,0,3",
+    ],
+)
+def test_doubtful_tables_are_refused(write, content):
+    with pytest.raises(InputError):
+        search.read_tour(write(content))
+
+
+def test_more_tables(write):
+    assert search.read_tour(write("A,B,C\n0,3,4\n3,0,6\n4,6,0")).length("ABC") == 13
+    assert search.read_tour(write("省,市,东经,北纬\n粤,甲,0,0\n粤,乙,0,1")).length("甲乙") == pytest.approx(
+        222.39, abs=0.01
+    )
+
+
+@pytest.mark.parametrize("text", ["x^2+y^2-2xy", "sinx", "x^2 <= 3*x", "x+y, x+2y=1-x"])
+def test_doubtful_formulas_are_refused(command, text):
+    assert command("search", "optimise", text)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "bounds"),
+    [("(x-3)²", "-1e9..1e9"), ("f(x, y) = 100(y-x^2)^2+(1-x)^2", "-5..5"), ("x(x-2)+1+sin(PI)", "(-pi/2)..(pi/2)")],
+)
+def test_the_least_is_refined(command, text, bounds):
+    assert (
+        abs(json.loads(command("search", "optimise", text, "--minimise", f"--bounds={bounds}", "--json")[1])["value"])
+        < 1e-4
+    )

@@ -103,3 +103,7 @@ def test_an_arm_that_cannot_get_there(command):
     )
     with pytest.raises(InputError, match="touches"):
         search.Arm([1, 1], [0, 0], (0, 1), [[1.5, -1, 1.6, 1]])
+
+
+def test_an_arm_just_above_a_floor():
+    assert search.astar(search.Arm([1, 1], [90, 0], (1, 0.5), [[-5, -1, 5, -0.02]])).status == "solved"

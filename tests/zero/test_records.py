@@ -71,3 +71,10 @@ def test_a_network_of_format_1_opens():
         (network := zero.imitate(go.read_records(EXAMPLES), 4000, blocks=1, width=6).model).save(path)
         np.savetxt(path.with_suffix(".txt"), answers(network), "%.4f")
     np.testing.assert_allclose(answers(zero.load(path)), np.loadtxt(path.with_suffix(".txt")), atol=1e-3)
+
+
+def test_the_bundled_go_network_knows_its_openings(command):
+    game = go.Go(19)
+    policy = opinion(zero.load("go"), game, game.start())[0]
+    assert all(min(at, 18 - at) in (2, 3) for at in divmod(max(policy, key=policy.get), 19))
+    assert command("go", "play", "--size", 19, "--guided", "--simulations", 8, "--moves", "Q16", "--json")[0] == 0

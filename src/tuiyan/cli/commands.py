@@ -17,6 +17,7 @@ from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 
 HELP: tuple[list[str], ...] = ([], ["-h"], ["--help"], ["help"])
 LAB = say("Open every lesson live in the browser.")
+QUIZ = say("Set exercises, and mark them.")
 LANGUAGE_TAGS = {"zh": "zh-Hans", "zh-cn": "zh-Hans", "zh-tw": "zh-Hant", "zh-hk": "zh-Hant"}
 LANGUAGE_TAGS |= {language.lower(): language for language in LANGUAGES}
 
@@ -39,11 +40,13 @@ def dispatch(arguments: list[str], language: Language) -> bool:
     if arguments == ["--version"]:
         print(f"tuiyan {__version__}")
     elif arguments[:1] in HELP:
-        _list("tuiyan CHAPTER TASK …", {"lab": LAB, **lessons.CHAPTERS}, language)
+        _list("tuiyan CHAPTER TASK …", {"lab": LAB, **lessons.CHAPTERS, "quiz": QUIZ}, language)
     elif arguments[0] == "lab":
         parser = Parser("lab", LAB, language)
         parser.add_fields(say("Settings"), fields_of(_lab))
         _lab(language, **parser.read(arguments[1:]))
+    elif arguments[0] == "quiz":
+        _quiz(arguments[1:], language)
     elif arguments[1:2] in HELP:
         summaries = {name: lesson.summary for name, lesson in lessons.lessons_in(arguments[0]).items()}
         _list(f"tuiyan {arguments[0]} TASK …", summaries, language)
@@ -67,6 +70,24 @@ def _lab(
 
     with contextlib.suppress(KeyboardInterrupt):  # The way to stop it.
         serve(port, browser, language)
+
+
+def _quiz(arguments: list[str], language: Language) -> None:
+    from tuiyan.quiz.commands import COMMANDS
+
+    if arguments[:1] in HELP:
+        _list("tuiyan quiz TASK …", {name: summary for name, (_, summary) in COMMANDS.items()}, language)
+        return
+    function, summary = COMMANDS[one_of("quiz", arguments[0], list(COMMANDS))]
+    parser = Parser(f"quiz {arguments[0]}", summary, language)
+    parser.add_fields(
+        say("Settings"), [*fields_of(function), *(each for each in fields_of(_outputs) if each.name == "json")]
+    )
+    values = parser.read(arguments[1:])
+    as_json = values.pop("json", False)
+    with progress_bar(language):
+        report = function(**values, language=language)
+    output.show(report, language, None, as_json)
 
 
 def _outputs(

@@ -42,6 +42,14 @@ class Listing:
         return translate(self, "en")
 
 
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """One of several sentences that are translated together, with " | " between."""
+
+    whole: Text
+    place: int
+
+
 def say(template: str, /, **values: Any) -> Text:
     """Mark a sentence for translation. The template must be a literal, so that a test can find it."""
     return Text(template, values)
@@ -68,6 +76,8 @@ def translate(value: Any, language: Language) -> str:
     if isinstance(value, Listing):
         separator = say(", ") if value.separator is None else value.separator
         return translate(separator, language).join([translate(item, language) for item in value.items])
+    if isinstance(value, Piece):
+        return translate(value.whole, language).split(" | ")[value.place]
     if isinstance(value, float | Real) and not isinstance(value, bool):
         return number(value)
     return "" if value is None else str(value)

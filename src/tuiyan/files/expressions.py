@@ -17,10 +17,11 @@ Step = tuple[str, Any]  # "number" and its value, "name" and the name, or an ope
 
 def read_expression(expression: str, functions: Mapping[str, int]) -> list[Step]:
     """In postfix order. `functions` are those allowed, with the arguments that each takes. "y =" may come first."""
-    text = re.sub(r"[⁰¹²³⁴-⁹]+", r"^\g<0>", expression[: 4 * LONGEST]).translate(str.maketrans("×·÷−", "**/-"))
-    text = unicodedata.normalize("NFKC", text).replace("^", "**").replace("π", " pi ").rpartition("=")[2].strip()
-    text = re.sub(r"(?<![\w.])(\d+\.?\d*(?![eE][-+]?\d)|pi(?= )|pi$) *(?=[A-Za-z(])", r"\1*", text)
-    text = re.sub(r"\) *(?=[\w(])", ")*", text)
+    text = re.sub(r"⁻?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", expression[: 4 * LONGEST])
+    text = unicodedata.normalize("NFKC", text).translate(str.maketrans("×·÷−", "**/-")).replace("^", "**")
+    text = re.sub(r"π|\bP[Ii]\b", " pi ", re.sub(r"^\s*\w+\s*(\([\w, ]*\))?\s*=(?!=)", "", text)).strip()
+    text = re.sub(r"(?<![\w.])((?>\d+\.?\d*(?:[eE][-+]?\d+)?)|pi(?= )) *(?=[A-Za-z(])", r"\1*", text)
+    text = re.sub(r"(\)|\b[a-z](?= *\()) *(?=[\w(])", r"\1*", text)
     if len(text) > LONGEST:
         raise InputError(say("The formula is too long, or too deeply nested."), "expression")
 

@@ -10,6 +10,7 @@ from tuiyan.core.language import listing, say, sentences
 from tuiyan.lessons.lesson import Lesson
 
 CHAPTERS = {
+    "basics": say("Before we begin"),
     "search": say("Search"),
     "games": say("Games"),
     "go": say("Go"),

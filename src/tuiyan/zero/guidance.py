@@ -89,7 +89,7 @@ class GuidedTree(RaveTree):
 class Guided(Plain):
     """A rule for `go.Engine`. `mix` is the value's share against the playouts': 0 uses the network for priors alone."""
 
-    def __init__(self, network: Any, mix: float = 0.25) -> None:
+    def __init__(self, network: Any = "go", mix: float = 0) -> None:
         self.network, self.mix = load(network), float(in_range("mix", mix, 0, 1))
         self.network.senses(Go(9))
         self.tree: Any = functools.partial(GuidedTree, self)

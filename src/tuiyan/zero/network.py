@@ -137,9 +137,9 @@ class Network:
 
 
 def load(path: "PathOrSource | Network") -> Network:
-    """From a file; or "connect4", the one that comes trained."""
-    if path == "connect4":
-        path = Source.bundled("zero/connect4.safetensors")
+    """From a file; or "connect4" or "go", which come trained."""
+    if path in ("connect4", "go"):
+        path = Source.bundled(f"zero/{path}.safetensors")
     return path if isinstance(path, Network) else read(path)[0]
 
 

@@ -48,6 +48,9 @@ WEIGHTS = About(say("Pattern weights"), say("A file from go learn."), advanced=T
 
 
 class EngineOptions(TypedDict, total=False):
+    guided: Annotated[
+        bool, About(say("Use the built-in network"), say("It is stronger on 19×19, and needs PyTorch."), advanced=True)
+    ]
     network: Annotated[
         PathOrSource, About(say("Network"), say("A file from zero imitate or zero train."), advanced=True)
     ]
@@ -55,7 +58,7 @@ class EngineOptions(TypedDict, total=False):
         float,
         About(
             say("Share of the network's value"),
-            say("Against the playouts', from 0 to 1. The default is 0.25."),
+            say("Against the playouts', from 0 to 1. The default is 0."),
             advanced=True,
         ),
     ]
@@ -68,10 +71,10 @@ class EngineOptions(TypedDict, total=False):
 def for_engine(options: Any) -> dict[str, Any]:
     given = dict(options)
     network, mix = given.pop("network", None), [given.pop("mix")] if "mix" in given else []
-    if network:
+    if given.pop("guided", False) or network:
         from tuiyan import zero
 
-        given["rule"] = zero.Guided(network, *mix)
+        given["rule"] = zero.Guided(network or "go", *mix)
     elif mix:
         raise InputError(say("mix needs a network."), "mix")
     return given | ({"weights": go.Weights.load(given["weights"])} if given.get("weights") else {})

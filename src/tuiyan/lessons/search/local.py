@@ -1,5 +1,6 @@
 """Local search: `queens`, `tour` and `optimise`."""
 
+import dataclasses
 import re
 import unicodedata
 from typing import Annotated, Any, Literal, TypedDict, Unpack
@@ -31,6 +32,7 @@ ALGORITHM = About(
     },
     per_side=True,
 )
+REFINEMENTS = 10
 OWN = {
     "steepest": "sideways restarts",
     "first-choice": "sideways restarts",
@@ -211,7 +213,7 @@ def _bounds(text: str) -> Any:
     _, *named = re.split(r"([^\W\d]\w*)\s*(?:[=:∈]|\bin\b)", text)
     for name, ends in zip(named[::2], named[1::2], strict=True) if named else [("", text)]:
         ends = ends.strip(" ,;")
-        ends = ends[1:-1] if ends[:1] + ends[-1:] in ("[]", "()") else ends
+        ends = ends[1:-1] if re.fullmatch(r"\[.*\]|\([^()]*\)", ends) else ends
         parts = re.split(r"\.\.+|[,;~]|\bto\b", ends) if re.search(r"\.\.|[,;~]|\bto\b", ends) else ends.split()
         if len(parts) != 2:
             raise InputError(say("Write bounds as -1..2, or as x=0..1, y=-5..5."), "bounds")
@@ -221,6 +223,33 @@ def _bounds(text: str) -> Any:
 
 def _function(expression: str, bounds: str, minimise: bool, reach: float, bits: int) -> Any:
     return search.Function(expression, _bounds(bounds), not minimise, reach=reach, bits=bits)
+
+
+def _refined(expression: str, problem: Any, found: Any, minimise: bool, settings: Any) -> Any:
+    """A grid over wide bounds is coarse, and a narrow valley needs small steps. The box shrinks if the best stays
+    put.
+    """
+    share, spent = 0.1, found.evaluations
+    for _ in range(REFINEMENTS):
+        point = np.array(list(found.state.values()))
+        reach = np.maximum(share * (problem.highs - problem.lows), 1e-9 * abs(point))
+        box = dict(
+            zip(
+                found.state,
+                zip(np.maximum(point - reach, problem.lows), np.minimum(point + reach, problem.highs), strict=True),
+                strict=True,
+            )
+        )
+        closer = search.simulated_annealing(
+            search.Function(expression, box, not minimise), 1000 * problem.genes**2, start=point, **settings
+        )
+        spent, is_better = (
+            spent + closer.evaluations,
+            closer.cost < found.cost if minimise else closer.cost > found.cost,
+        )
+        found = dataclasses.replace(found, state=closer.state, cost=closer.cost) if is_better else found
+        share /= 1 if is_better and (abs(np.array(list(closer.state.values())) - point) > reach / 10).any() else 10
+    return dataclasses.replace(found, evaluations=spent)
 
 
 def optimise(
@@ -240,6 +269,9 @@ def optimise(
     chosen = _chosen(algorithm, settings, "annealing")
     problem = _function(expression, bounds, minimise, 0.5 if chosen == "annealing" else 0.005, bits)
     found, working = _solve(problem, chosen, settings, record, as_array(start, "start", 1) if start else None)
+    if chosen == "annealing" and not (settings.keys() - {"seed", "engine"} or start or bits != 24):
+        found = _refined(expression, problem, found, minimise, settings)
+        working.conventions.append(say("At the end it searches again, in ever smaller boxes round the best point."))
     told = {
         "bounds": bounds,
         "value": f"{found.cost:.8g}",

@@ -48,7 +48,7 @@ def cube(
         not faces
         and sum(map(len, words)) in (24, 54)
         and "".join(words).isalpha()
-        and (len(words) < 20 or re.search("[^URFDLB]", "".join(words).upper()))
+        and ((len(set("".join(words))) == 6 and len(words) < 12) or re.search("[^URFDLBI]", "".join(words).upper()))
     ):
         scramble, faces = "", scramble
     found = search.solve_cube(
@@ -97,7 +97,8 @@ def arm(
 ) -> Report:
     from tuiyan.search.explain.arms import explain, outcome
 
-    lengths, things = as_array(links, "links", 1), _obstacles(obstacles or (OBSTACLES if links == LINKS else ""))
+    lengths = as_array(links, "links", 1)
+    things = _obstacles(obstacles or (OBSTACLES if lengths.tolist() == [3, 2.5] else ""))
     found = search.astar(
         problem := search.Arm(lengths, start or 0 * lengths, target, things, step=step, radius=radius),
         time_limit=time_limit,

@@ -71,7 +71,10 @@ def imitate(
 
 
 def policy(
-    network: Annotated[PathOrSource | None, NETWORK] = None,
+    network: Annotated[
+        PathOrSource | None,
+        dataclasses.replace(NETWORK, help=say("A file from zero imitate. By default, the built-in one.")),
+    ] = None,
     *,
     size: Annotated[int, SIZE] = 9,
     moves: Annotated[str, MOVES] = "",
@@ -83,7 +86,7 @@ def policy(
     from tuiyan.zero.explain import explain_policy
 
     game = go.Go(size, komi)
-    working, result = explain_policy(zero.load(network or _tiny()), game, game.after(moves), record)
+    working, result = explain_policy(zero.load(network or "go"), game, game.after(moves), record)
     return Report(result, working, shows_scene=True)
 
 

@@ -34,7 +34,7 @@ def outcome(found: Result) -> list[Any]:
                 cost=short(found.cost, 1),
             )
         ]
-    return [say("No safe path was found on this grid."), found.reason]
+    return [say("No safe path was found on this grid. A smaller step may open a narrow gap."), found.reason]
 
 
 def explain(arm: Arm, found: Result) -> Working:

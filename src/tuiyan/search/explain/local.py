@@ -233,7 +233,10 @@ class Narration:
         rule = (
             say("Each parent is the best of {count} drawn at random.", count=people.tournament)
             if people.tournament
-            else say("Each parent is drawn with a chance in proportion to its fitness.")
+            else say(
+                "Each parent is drawn with a chance in proportion to its fitness. Unless the "
+                "problem has its own, that is its lead over the worst, plus a tenth of the best one's."
+            )
         )
         states = [first[n].state for n in costs.argsort(kind="stable")]
         self.step(

@@ -9,7 +9,7 @@ from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import listing, say
 from tuiyan.files.numbers import is_number
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.files.tables import Table, read_tables
+from tuiyan.files.tables import HEADER_WITHIN_ROWS, Table, column_name, read_tables
 from tuiyan.search.formats.roads import HEADINGS
 from tuiyan.search.problems.tours import Tour
 
@@ -21,6 +21,16 @@ TRIANGLES: dict[str, Any] = {
     "LOWER_ROW": np.tril_indices,
     "UPPER_COL": np.tril_indices,
 }
+AXES = [
+    (
+        (
+            "(?<![a-z])(lon|lng|long|longitude)(?![a-z])|[经經]度|[东東][经經]",
+            "(?<![a-z])(lat|latitude)(?![a-z])|[纬緯]度|北[纬緯]",
+        ),
+        "earth",
+    ),
+    (("(?<![a-z])x(?![a-z])|[横橫][坐座][标標]", "(?<![a-z])y(?![a-z])|[纵縱][坐座][标標]"), "plane"),
+]
 KEYWORD = re.compile(r"(?m)^[ \t]*([A-Za-z_]{3,})[ \t]*:?")
 
 
@@ -85,23 +95,46 @@ def _tsplib(source: Source) -> tuple[Any, ...]:
 
 
 def _tabled(table: Table) -> tuple[Any, ...]:
-    for axes, metric in ((("longitude", "latitude"), "earth"), (("x", "y"), "plane")):
-        if header := table.find_header(HEADINGS, axes):
-            rows, columns = table.rows[header[0] + 1 :], [header[1][axis][0] for axis in axes]
-            others = [place for place in range(len(table.rows[header[0]][1])) if place not in columns]
-            named = header[1]["place"] or others[:1]
-            return _placed(
-                table, [row for row in rows if len(row[1]) > 1], columns, metric, named[-1] if named else None
-            )
     rows = [row for row in table.rows if len(row[1]) > 1 or is_number(row[1][0])]
+    for top, (_, cells) in enumerate(table.rows[:HEADER_WITHIN_ROWS]):
+        for patterns, metric in AXES:
+            columns = [
+                next((n for n, cell in enumerate(cells) if re.search(each, cell.casefold())), None) for each in patterns
+            ]
+            if (
+                None not in columns
+                and not any(map(is_number, cells))
+                and not (len(rows) > 2 and _distances(table, rows))
+            ):
+                return _headed(table, top, columns, metric)
     if len(rows) > 2 and (matrix := _distances(table, rows)):
         return matrix
-    rows = rows[1:] if rows and not is_number(rows[0][1][-1]) else rows
-    if (widths := {len(cells) for _, cells in rows}) not in ({2}, {3}):
+    if (widths := {len(cells) for _, cells in rows}) not in ({2}, {3}) or not any(map(is_number, rows[0][1][-2:])):
         raise table.error(
             say("Head the columns x and y, or longitude and latitude; or give a square table of distances.")
         )
     return _placed(table, rows, [max(widths) - 2, max(widths) - 1], "plane", 0 if widths == {3} else None)
+
+
+def _headed(table: Table, top: int, columns: list[Any], metric: str) -> tuple[Any, ...]:
+    """The names are in a column with no repeats: one headed as such, or else of text."""
+    header, rows = list(map(column_name, table.rows[top][1])), table.rows[top + 1 :]
+    while rows and len(rows[-1][1]) == 1 and re.search("[:：。 ]", rows[-1][1][0]):  # Notes.
+        rows = rows[:-1]
+    if "z" in header:
+        raise table.error(say("Each city needs a name and two coordinates, or a distance to every city."))
+    others = {
+        n: [cells[n] if n < len(cells) else "" for _, cells in rows] for n in range(len(header)) if n not in columns
+    }
+    usable = [
+        n
+        for n, cells in others.items()
+        if all(cells)
+        and len(set(cells)) == len(cells)
+        and (header[n] in HEADINGS["place"] or not all(map(is_number, cells)))
+    ]
+    named = [n for n in others if header[n] in HEADINGS["place"]]
+    return _placed(table, rows, columns, metric, next(reversed(usable or named), None))
 
 
 def _placed(table: Table, rows: list[Any], columns: list[int], metric: str, named: int | None) -> tuple[Any, ...]:
@@ -117,14 +150,18 @@ def _placed(table: Table, rows: list[Any], columns: list[int], metric: str, name
 
 
 def _distances(table: Table, rows: list[Any]) -> tuple[Any, ...] | None:
-    """Named along the top and down the side, or not at all. One triangle, and the diagonal, may be left empty."""
+    """Named along the top, down the side, both or neither. With both, a triangle and the diagonal may be left empty."""
     names = [cells[0] for _, cells in rows[1:]]
-    is_named = rows[0][1][-len(names) :] == names
-    body = [(line, cells[1:]) for line, cells in rows[1:]] if is_named else rows
-    if not is_named and not all(
-        len(cells) == len(body) and cells[n].strip("0.-") == "" for n, (_, cells) in enumerate(body)
-    ):
-        return None
+    if rows[0][1][-len(names) :] == names:
+        body = [(line, cells[1:]) for line, cells in rows[1:]]
+    else:
+        has_top, has_side = len(rows[0][1]) == len(rows) - 1, len(rows[0][1]) == len(rows) + 1
+        body = [(line, cells[has_side:]) for line, cells in rows[has_top:]]
+        names = rows[0][1] if has_top else [cells[0] if has_side else str(n) for n, (_, cells) in enumerate(rows, 1)]
+        if len(body) < 3 or not all(
+            len(cells) == len(body) and not cells[n].strip("0.-") for n, (_, cells) in enumerate(body)
+        ):
+            return None
     filled = [
         (line, [cell if cell.strip("-—∞/") else "0" for cell in cells] + ["0"] * len(body)) for line, cells in body
     ]
@@ -132,7 +169,6 @@ def _distances(table: Table, rows: list[Any]) -> tuple[Any, ...] | None:
     is_given = np.array(
         [[n < len(cells) and bool(cells[n].strip("-—∞/")) for n in range(len(body))] for _, cells in body]
     )
-    names = names if is_named else list(map(str, range(1, len(body) + 1)))
     if len(gaps := np.argwhere(~(is_given | is_given.T | np.eye(len(body), dtype=bool)))):
         raise table.error(
             say("The distance from {a} to {b} is missing.", a=quoted(names[gaps[0, 0]]), b=quoted(names[gaps[0, 1]]))

@@ -56,7 +56,7 @@ class Landscape:
         )
 
     def cost_after(self, state: State, move: int, cost: float) -> float:
-        if self.has_delta:
+        if self.has_delta and abs(cost) < 1e15:  # Beyond that, a sum would lose the small changes.
             return cost + self.delta(state, move)
         self.apply(state, move)
         after = self.cost(state)

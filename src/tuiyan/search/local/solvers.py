@@ -245,13 +245,10 @@ def _run(
     best = walk.best
     with np.errstate(all="ignore"):
         cost = float(problem.interpreted().cost(best))  # Afresh, since sums of changes drift.
-    if not (cost < math.inf and math.isclose(cost, walk.costs[BEST], rel_tol=1e-4, abs_tol=1e-4 * (1 + abs(cost)))):
-        raise InputError(
-            say("No state with a finite cost was found.")
-            if not cost < math.inf
-            else say("The changes given by delta do not add up to the cost."),
-            "problem",
-        )
+    if not cost < math.inf:
+        raise InputError(say("No state with a finite cost was found."), "problem")
+    if problem.has_delta and not math.isclose(cost, walk.costs[BEST], rel_tol=1e-4, abs_tol=1e-4):
+        raise InputError(say("The changes given by delta do not add up to the cost."), "problem")
     status: Any = "solved" if cost <= problem.goal else "finished" if is_over else "limit"
     found = Found(
         status,

@@ -26,7 +26,8 @@ class PlainDice(random.Random):
     def below(self, count: int) -> int:
         return int(self.random() * count)
 
-    uniform = random.Random.random  # type: ignore[assignment]
+    def uniform(self, a: float = 0, b: float = 1) -> float:
+        return a + (b - a) * self.random()
 
 
 def states(is_compiled: bool, count: int, size: int) -> Any:

@@ -15,6 +15,7 @@ from tuiyan.core.progress import report
 from tuiyan.files.matrices import as_array
 from tuiyan.search.problem import Problem, Successor, Traits
 
+SHARES = (0.02, 0.15, 1)
 MOST_CELLS, MOST_OBSTACLES = 2_000_000, 100
 
 
@@ -93,18 +94,23 @@ class Arm(Problem):
         )
         shape, grids = (self.side,) * self.joints, np.ix_(*[np.arange(self.side) * self.step] * self.joints)
         self._points = self.joints_at([first + grid for first, grid in zip(self._start, grids, strict=True)])
-        self.room = np.empty((self.side**self.joints, self.joints))
-        for link, ends in enumerate(itertools.pairwise(self._points)):
+        # The first link is cut into pieces, since it hardly moves near the shoulder, where a floor may be close.
+        shoulder, elbow = self._points[:2]
+        pieces = list(itertools.pairwise([shoulder, *(elbow * share for share in SHARES), *self._points[2:]]))
+        self.room = np.empty((self.side**self.joints, len(pieces)), np.float32)
+        for piece, ends in enumerate(pieces):
             least = np.full(ends[1].shape, np.inf)
             for each in self._obstacles:
                 report(say("Mapping the obstacles"))
                 np.minimum(least, clearance(ends[0], ends[1], each), out=least)
-            self.room[:, link] = np.broadcast_to(least, shape).ravel()
+            self.room[:, piece] = np.broadcast_to(least, shape).ravel()
         self.turns = np.array([each for each in itertools.product((0, 1, -1), repeat=self.joints) if any(each)])
         self.costs = self.step * np.linalg.norm(self.turns, axis=1)
         # No point of a link goes farther than this in a move, as each link adds its length times the turn of its
         # heading.
         self.sweeps = np.cumsum(abs(np.cumsum(self.turns, axis=1)) * self._links, axis=1) * math.radians(self.step)
+        self.sweeps = np.hstack([self.sweeps[:, :1] * SHARES, self.sweeps[:, 1:]])
+        self.pieces = len(pieces)
         speed = np.linalg.norm(np.cumsum(self._links[::-1])) * math.pi / 180  # The tip's greatest, for a degree.
         self.left = np.maximum(abs(self._points[-1].ravel() - self._target) - self._radius, 0) / speed
         self.start, self.traits = (
@@ -131,7 +137,7 @@ class Arm(Problem):
             for joint in range(self.joints - 1, -1, -1):
                 child += (rest + self.turns[move, joint]) % self.side * unit
                 rest, unit = rest // self.side, unit * self.side
-            for link in range(self.joints):
+            for link in range(self.pieces):
                 there = self.room[unsigned(child), link]
                 is_safe &= there > 0 and self.room[unsigned(state), link] + there > self.sweeps[move, link]
             if is_safe:

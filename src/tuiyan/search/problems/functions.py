@@ -1,13 +1,14 @@
 """A typed function of a few variables, within bounds. Each variable is a whole number of BITS bits across its range."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from tuiyan.core.dice import Dice
-from tuiyan.core.errors import InputError, in_range, whole_number
+from tuiyan.core.errors import InputError, in_range, quoted, whole_number
 from tuiyan.core.language import listing, natural_order, say
 from tuiyan.core.native import native
 from tuiyan.files.expressions import read_expression
@@ -41,6 +42,7 @@ CODES = ["number", "name", "+", "-", "*", "/", "^", "min", "max", "negate", *lis
     TANH,
     FLOOR,
 ) = range(20)
+PLAIN = re.compile(r"\w_?[0-9]*")
 CONSTANTS = {"pi": math.pi, "e": math.e}
 Bounds = tuple[float, float]
 
@@ -107,6 +109,17 @@ class Function(Landscape):
         self._names: list[Any] = sorted({each for kind, each in steps if kind == "name"}, key=natural_order)
         if not self._names:
             raise InputError(say("The function has no variable."), "expression")
+        if not isinstance(bounds, Mapping) and (
+            odd := next((name for name in self._names if not PLAIN.fullmatch(name)), None)
+        ):
+            raise InputError(
+                say(
+                    "Is {name} one variable? Write products with * and functions with brackets, or "
+                    "name it in the bounds.",
+                    name=quoted(odd),
+                ),
+                "expression",
+            )
         limits = bounds if isinstance(bounds, Mapping) else dict.fromkeys(self._names, bounds)
         if set(limits) != set(self._names):
             raise InputError(say("Give bounds for just these: {names}.", names=listing(self._names)), "bounds")
@@ -171,6 +184,10 @@ class Function(Landscape):
 
     def mutate(self, state: State, dice: Dice) -> None:
         state[dice.below(self.genes)] ^= 1 << dice.below(self.bits)
+
+    def fitness(self, cost: float, best: float, worst: float) -> float:
+        """As in the textbook, f itself, if it is to be large and none is negative."""
+        return -cost if self.sign < 0 and worst <= 0 else worst - cost + (worst - best) / 10
 
     def usual_steps(self) -> tuple[int, int]:
         return 3000 * self.genes**2, 4

@@ -13,13 +13,15 @@ from tuiyan.core.errors import InputError, one_of, quoted, suggestion, whole_num
 from tuiyan.core.language import say, sentences
 from tuiyan.core.native import native, with_memoryviews
 from tuiyan.core.primitives import divide, unsigned
+from tuiyan.core.threads import pieces
 from tuiyan.files.matrices import as_array
 from tuiyan.search.local.landscapes import Permutation, State
 from tuiyan.search.problems.geometry import EARTH_RADIUS_KM, Coordinates
 
 Metric = Literal["plane", "earth", "EUC_2D", "CEIL_2D", "ATT", "GEO", "matrix"]  # Those in capitals are TSPLIB's.
 PLANE, EARTH, ROUNDED, CEILING, ATT, GEO, MATRIX = range(7)
-NEAREST, KINDS, LARGEST_SHUFFLED, MOST_CITIES = 8, 8, 3000, 1_000_000
+NEAREST, FAR, DETOUR = 9, 3, 1.1
+KINDS, LARGEST_SHUFFLED, MOST_CITIES = 8, 3000, 1_000_000
 TSPLIB_PI, TSPLIB_RADIUS = 3.141592, 6378.388
 
 
@@ -62,19 +64,30 @@ class Tour(Permutation):
         self.few, self.moves = self.nearest.shape[1], self.nearest.size * KINDS
 
     def _nearest(self, few: int) -> np.ndarray:
-        if self.metric == MATRIX or self.genes < 300:
-            gaps = (
-                self.points.copy()
-                if self.metric == MATRIX
-                else np.square(self.points[:, None] - self.points).sum(axis=2)
-            )
-            np.fill_diagonal(gaps, np.inf)
-            return gaps.argsort(axis=1, kind="stable")[:, :few].astype(np.int32)
+        if self.metric == MATRIX or self.genes <= LARGEST_SHUFFLED:
+            return np.vstack([self._near_and_far(np.arange(self.genes)[part], few) for part in pieces(self.genes, 64)])
         from scipy.spatial import KDTree
 
         found = KDTree(self.points).query(self.points, few + 1)[1]
         others = np.argsort(found == np.arange(self.genes)[:, None], axis=1, kind="stable")[:, :few]
         return np.take_along_axis(found, others, 1).astype(np.int32)
+
+    def _gaps(self, cities: np.ndarray) -> np.ndarray:
+        if self.metric == MATRIX:
+            return self.points[cities]
+        return np.sqrt(sum(np.square(axis[cities, None] - axis) for axis in self.points.T))
+
+    def _near_and_far(self, cities: np.ndarray, few: int) -> np.ndarray:
+        """The last FAR are the nearest that none of the others is clearly on the way to: they lead out of a cluster."""
+        gaps, rows, found = self._gaps(cities), np.arange(len(cities)), []
+        left, is_behind = gaps.copy(), np.zeros(gaps.shape, bool)
+        left[rows, cities] = np.inf
+        for turn in range(few):
+            fresh = left if turn < NEAREST - FAR else np.where(is_behind, np.inf, left)
+            found.append(chosen := np.where(fresh.min(axis=1) < np.inf, fresh.argmin(axis=1), left.argmin(axis=1)))
+            left[rows, chosen] = np.inf
+            is_behind |= DETOUR * self._gaps(chosen) < gaps
+        return np.array(found, np.int32).T.copy()
 
     def distance(self, a: int, b: int) -> float:
         points, a, b = self.points, unsigned(a), unsigned(b)

@@ -61,21 +61,21 @@ class Document:
         if working.conventions:
             yield self.bullets([self.words(each) for each in working.conventions])
         for table in working.tables:
-            yield from self._table(table)
+            yield from self.titled_table(table)
         if working.steps:
             yield self.heading(self.words(say("Steps")), 2)
-            yield "\n".join(self._step(working, index) for index in abridged(len(working.steps), MOST_STEPS))
+            yield self.steps(working)
         for scene in working.scenes:
             if picture := self.scene(scene):
                 yield from (self.heading(self.words(scene.title), 2), picture)
         if has_working:
             yield self.heading(self.words(say("Answer")), 2)
         for part in working.answer:
-            yield from self._table(part) if isinstance(part, Table) else [self.paragraph(self.words(part))]
+            yield from self.titled_table(part) if isinstance(part, Table) else [self.paragraph(self.words(part))]
 
-    def _table(self, table: Table) -> Iterator[str]:
+    def titled_table(self, table: Table, level: int = 2) -> Iterator[str]:
         if table.title:
-            yield self.heading(self.words(table.title), 2)
+            yield self.heading(self.words(table.title), level)
         rows = [
             ["…"] * len(table.headings)
             if index is None
@@ -83,6 +83,9 @@ class Document:
             for index in abridged(len(table.rows), MOST_ROWS)
         ]
         yield self.table([self.words(heading) for heading in table.headings], rows)
+
+    def steps(self, working: Working) -> str:
+        return "\n".join(self._step(working, index) for index in abridged(len(working.steps), MOST_STEPS))
 
     def _step(self, working: Working, index: int | None) -> str:
         if index is None:

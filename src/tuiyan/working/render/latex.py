@@ -27,6 +27,7 @@ SYMBOLS |= {
     "Σ": "Sigma",
 }
 SYMBOLS |= {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "varepsilon", "≈": "approx", "±": "pm", "·": "cdot"}
+SYMBOLS |= {"δ": "delta", "Δ": "Delta", "∂": "partial", "θ": "theta", "ρ": "rho", "∇": "nabla", "∣": "mid", "≠": "ne"}
 ESCAPES = (
     {character: "\\" + character for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # After a line break they would be its arguments.
@@ -51,7 +52,10 @@ CHINESE = r"""% Compile with XeLaTeX.
 
 
 def render(working: Working, language: Language) -> str:
-    body = LaTeX(language).body(working)
+    return document(LaTeX(language).body(working))
+
+
+def document(body: str) -> str:
     fonts = CHINESE if re.search("[\u2e80-\uffff]", body) else WESTERN
     return f"{PREAMBLE}{fonts}{_styles()}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
 

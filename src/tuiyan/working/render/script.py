@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tuiyan.core.language import Language, say, translate
+from tuiyan.core.language import Language, Listing, say, translate
 from tuiyan.working.formulas import mathml
-from tuiyan.working.model import Working
+from tuiyan.working.model import Step, Working
 from tuiyan.working.render.svg import svg
 from tuiyan.working.scenes.drawing import Scene
 from tuiyan.working.tables import Table
@@ -19,6 +19,11 @@ WORDS = {
     "last": say("Last step"),
     "step": say("Step"),
     "speed": say("Speed"),
+    "practice": say("Practise"),
+    "ask": say("What goes in the gap?"),
+    "guess": say("What comes next? Think, and then press Enter."),
+    "right": say("Right."),
+    "wrong": say("Not quite. Try again, or press Enter on an empty box to see it."),
     "conventions": say("Conventions"),
     "keys": say("Keys: Space plays and pauses, ← and → step, Home and End jump, + and − change the speed."),
 }
@@ -34,6 +39,7 @@ def script(working: Working, language: Language) -> dict[str, Any]:
                 [templates.setdefault(each.template, len(templates)), *[translate(v, language) for v in each.values]]
                 for each in step.formulas
             ],
+            translate(_asked(step), language),
         ]
         for step in working.steps
     ]
@@ -53,6 +59,16 @@ def script(working: Working, language: Language) -> dict[str, Any]:
         "code": code and {"file": code.file, "first": code.first_line, "lines": code.lines},
         "words": {name: translate(text, language) for name, text in WORDS.items()},
     }
+
+
+def _asked(step: Step) -> Any:
+    """What practice asks for: the last result that is worked out, or else what the sentence is about."""
+    results = [each.values[-1] for each in step.formulas if each.template.endswith("= ?")]
+    sentence: Any = (
+        step.sentence.items[0] if isinstance(step.sentence, Listing) and step.sentence.items else step.sentence
+    )
+    named = [value for name, value in getattr(sentence, "values", {}).items() if f"{{{name}}}" in sentence.template]
+    return results[-1] if results else next((each for each in named if isinstance(each, str | int | float)), None)
 
 
 def _track(track: Track, language: Language) -> list[Any]:

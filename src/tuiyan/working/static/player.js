@@ -53,6 +53,14 @@ function reveal(pane, element, sideways = false) {
     pane.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
 }
 
+/** Whether a reply is what was asked for, allowing for fractions, rounding, case and punctuation. */
+function agrees(typed, asked) {
+  const [given, wanted] = [typed, asked].map((text) => text.normalize("NFKC").toLowerCase().replaceAll("−", "-").replace("%", "/100"));
+  const [a, b] = [given, wanted].map((text) => text.split("/").map(Number).reduce((top, bottom) => top / bottom));
+  const bare = (text) => text.replace(/[\s,、()[\]]+/g, " ").trim();
+  return bare(given) === bare(wanted) || Math.abs(a - b) <= (Number.isInteger(b) ? 0 : Math.min(0.005, Math.abs(b) / 20));
+}
+
 class Picture {
   constructor(scene) {
     this.scene = scene;
@@ -143,20 +151,23 @@ export class Player {
       button("first", () => this.jump(0)),
       button("back", () => this.jump(this.step - 1)),
       button("play", () => this.toggle()),
-      button("forward", () => this.jump(this.step + 1)),
+      button("forward", () => this.forward()),
       button("last", () => this.jump(Infinity)),
     ];
     part("scrubber", "input", { type: "range", min: 0, oninput: () => this.jump(+this.scrubber.value) });
     part("speeds", "select", { onchange: () => (this.speed = this.speeds.selectedIndex) });
     this.speeds.append(...SPEEDS.map((speed, index) => make("option", { selected: index === this.speed }, `×${speed / 2}`)));
+    part("practice", "button", { type: "button", "aria-pressed": "false", onclick: () => this.practise() });
+    part("reply", "input", { autocomplete: "off", onkeydown: ({ key, isComposing }) => key === "Enter" && !isComposing && this.answerQuestion() });
+    part("question", "label", { hidden: true }).append(part("prompt", "span"), this.reply);
     root.classList.add("player");
     new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(root);
     root.append(
       make("header", {}, part("heading", "h2"), part("answer")),
       make("section", { class: "pictures" }, make("div", { class: "bar" }, part("tabs"), part("legend")), part("stage", "div", { tabindex: 0 })),
       make("section", { class: "source" }, part("file"), part("code", "pre", { tabindex: 0 })),
-      make("section", { class: "narration" }, part("sentence", "p", { "aria-live": "polite" }), part("formulas")),
-      (this.controls = make("section", { class: "controls" }, this.buttons, this.scrubber, part("counter", "output"), this.speeds)),
+      make("section", { class: "narration" }, part("sentence", "p", { "aria-live": "polite" }), part("formulas"), this.question, part("verdict", "p", { role: "status" })),
+      (this.controls = make("section", { class: "controls" }, this.buttons, this.scrubber, part("counter", "output"), this.speeds, this.practice)),
       part("tables", "section", { tabindex: 0 }),
       part("results"),
       part("conventions", "footer"),
@@ -197,6 +208,7 @@ export class Player {
     this.code.replaceChildren(...this.lines);
     this.scrubber.max = this.last;
     this.scrubber.ariaLabel = words.step;
+    this.practice.textContent = words.practice;
     this.speeds.title = this.speeds.ariaLabel = words.speed;
     this.pictures = [];
     this.tabs.replaceChildren(...working.scenes.map((scene, tab) => make("button", { type: "button", onclick: () => this.open(tab) }, scene.title)));
@@ -218,6 +230,8 @@ export class Player {
     this.step = step = Math.max(0, Math.min(step, this.last));
     const [sentence, , formulas] = this.working.steps[step] ?? ["", null, []];
     const line = this.working.steps.findLast((each, index) => index <= step && each[1])?.[1];
+    this.question.hidden = true;
+    this.verdict.textContent = "";
     this.sentence.textContent = sentence;
     this.formulas.replaceChildren(...formulas.map((formula) => this.filled(...formula)));
     this.scrubber.value = step;
@@ -232,6 +246,36 @@ export class Player {
       if (now) reveal(pane, now);
     }
     this.root.dispatchEvent(new Event("step"));
+  }
+
+  /** In practice the answer is hidden, and each step is asked for before it is shown. */
+  practise() {
+    this.practice.ariaPressed = this.root.classList.toggle("practising");
+    this.jump(this.step === this.last && this.root.matches(".practising") ? 0 : this.step);
+    if (this.root.matches(".practising")) this.forward();
+  }
+
+  forward(stride = 1) {
+    if (!this.root.matches(".practising") || this.step === this.last) return this.jump(this.step + stride);
+    this.pause();
+    const [sentence, , formulas, asked] = this.working.steps[this.step + 1];
+    const isResult = formulas.some((each) => each.at(-1) === asked);
+    const hide = (text) => text.split(new RegExp(`(?<![\\w.])${asked.replace(/[^\p{L}\p{N} ]/gu, "\\$&")}(?!\\w|\\.\\d)`)).join("▢");
+    this.sentence.textContent = asked ? hide(sentence) : "";
+    this.formulas.replaceChildren(...(isResult ? formulas : []).map((each) => this.filled(...each.with(-1, each.at(-1) === asked ? "▢" : each.at(-1)))));
+    this.prompt.textContent = this.working.words[asked ? "ask" : "guess"];
+    this.question.hidden = false;
+    this.reply.value = this.verdict.textContent = "";
+    this.reply.focus({ preventScroll: true });
+    reveal(this.question.parentElement, this.question);
+  }
+
+  answerQuestion() {
+    const [typed, asked] = [this.reply.value.trim(), this.working.steps[this.step + 1][3]];
+    if (typed && asked && !agrees(typed, asked)) return (this.verdict.textContent = this.working.words.wrong);
+    this.jump(this.step + 1);
+    this.verdict.textContent = typed && asked ? this.working.words.right : "";
+    this.buttons[3].focus({ preventScroll: true });
   }
 
   filled(template, ...values) {
@@ -295,7 +339,7 @@ export function listenToKeys(current) {
     const act = {
       " ": () => player.toggle(),
       ArrowLeft: () => player.jump(player.step - stride),
-      ArrowRight: () => player.jump(player.step + stride),
+      ArrowRight: () => player.forward(stride),
       Home: () => player.jump(0),
       End: () => player.jump(Infinity),
       "+": () => player.faster(1),

@@ -1,0 +1,116 @@
+"""Probability as frequency, and Bayes' rule."""
+
+import numpy as np
+
+from tuiyan.core.errors import InputError, in_range, whole_number
+from tuiyan.core.language import say
+from tuiyan.working import Working, formula
+from tuiyan.working.figures import checkpoints, curves, sample, short
+from tuiyan.working.scenes import Canvas
+
+PEOPLE, ACROSS, PITCH = 1000, 50, 13
+
+
+def throw(dice: int, sides: int, total: int, throws: int, seed: int) -> tuple[dict[str, float], Working]:
+    """The chance that the dice add up to at least `total`: by counting, and by trying."""
+    ways, working = np.ones(1, object), Working(say("Chance by simulation"))
+    for _ in range(whole_number("dice", dice, 1, 20)):
+        ways = np.convolve(ways, np.ones(whole_number("sides", sides, 2, 100), object))
+    good, random = (
+        int(ways[max(whole_number("total", total) - dice, 0) :].sum()),
+        np.random.default_rng(whole_number("seed", seed)),
+    )
+    hits = np.cumsum(
+        sum(random.integers(1, sides + 1, whole_number("throws", throws, 2, 10**7), np.int16) for _ in range(dice))
+        >= min(total, 2001)
+    )
+    exact, counts = good / sides**dice, sample(throws) + 1
+    working.add_scene(
+        curves(
+            say("Frequency"),
+            (say("Throws"), "P"),
+            counts,
+            [(say("Simulated"), hits[counts - 1] / counts), (say("Exact"), 0 * counts + exact)],
+        )
+    )
+    for count in checkpoints(throws, 9):
+        working.add_step(
+            say("{hits:,} of {count:,} throws reach {total}.", hits=int(hits[count - 1]), count=count, total=total),
+            formula(r"\frac{?}{?} = ?", int(hits[count - 1]), count, short(hits[count - 1] / count, 4)),
+        )
+    error = formula(r"\sqrt{p (1 - p) / n} = ?", short((exact * (1 - exact) / throws) ** 0.5, 4))
+    working.add_step(
+        say("Counting the equally likely throws gives the exact chance. A simulation is usually off by about:"),
+        formula(r"p = \frac{?}{?} = ?", good, sides**dice, short(exact, 4)),
+        error,
+    )
+    working.answer.append(
+        say(
+            "The simulation gives {share}. The exact chance is {exact}.",
+            share=short(hits[-1] / throws, 4),
+            exact=short(exact, 4),
+        )
+    )
+    return {"simulated": float(hits[-1] / throws), "exact": exact}, working
+
+
+def bayes(prior: float, hit: float, false_alarm: float) -> tuple[dict[str, float], Working]:
+    """From P(A), P(B | A) and P(B | not A)."""
+    both, mistaken = (
+        in_range("prior", prior, 0, 1) * in_range("hit", hit, 0, 1),
+        (1 - prior) * in_range("false_alarm", false_alarm, 0, 1),
+    )
+    if not both + mistaken:
+        raise InputError(say("B never happens, so there is nothing to learn from it."), "hit")
+    working, posterior = (
+        Working(
+            say("Bayes' rule"), [say("A is the cause, such as an illness. B is the sign, such as a positive test.")]
+        ),
+        both / (both + mistaken),
+    )
+    legend = [("series1", say("A and B")), ("tint1", say("A alone")), ("series0", say("B alone"))]
+    canvas, ill = (
+        working.add_scene(Canvas(say("A thousand cases"), ACROSS * PITCH, PEOPLE // ACROSS * PITCH, legend)),
+        round(PEOPLE * prior),
+    )
+    dots = [
+        canvas.add(
+            "box", (n // 20 * PITCH + 1, n % 20 * PITCH + 1, PITCH - 3, PITCH - 3, 5), "tint1" if n < ill else "plain"
+        )
+        for n in range(PEOPLE)
+    ]
+    for sentence, sum_, marked, look in (
+        (
+            say("The cause and the sign together."),
+            formula(r"P(A) \, P(B \mid A) = ? \times ? = ?", prior, hit, short(both, 5)),
+            dots[: round(ill * hit)],
+            "series1",
+        ),
+        (
+            say("The sign without the cause."),
+            formula(r"P(\neg A) \, P(B \mid \neg A) = ? \times ? = ?", 1 - prior, false_alarm, short(mistaken, 5)),
+            dots[ill:][: round(PEOPLE * mistaken)],
+            "series0",
+        ),
+    ):
+        working.add_step(sentence, sum_)
+        for dot in marked:
+            dot.set(look)
+    working.add_step(
+        say("Of all the cases with the sign, this share has the cause."),
+        formula(
+            r"P(A \mid B) = \frac{?}{? + ?} = ?",
+            short(both, 5),
+            short(both, 5),
+            short(mistaken, 5),
+            short(posterior, 4),
+        ),
+    )
+    working.answer.append(
+        say(
+            "P(B) is {evidence}, and P(A | B) is {posterior}.",
+            evidence=short(both + mistaken, 4),
+            posterior=short(posterior, 4),
+        )
+    )
+    return {"joint": both, "evidence": both + mistaken, "posterior": posterior}, working
