@@ -257,3 +257,19 @@ def test_pointing_at_a_pixel_painting_a_kernel_and_dragging_a_threshold(page, vi
     track = page.locator("[data-target^='slider low']").first
     track.click(position={"x": track.bounding_box()["width"] / 2, "y": 3})
     answer(page).to_contain_text(re.compile(r"Thresholds: (\d{3}), \1\."))
+
+
+def test_practice_asks_for_each_step_before_showing_it(page, visit):
+    visit("basics/bayes?prior=0.5&hit=0.8")
+    answer(page).to_be_visible()
+    page.get_by_role("button", name="Practise").click()
+    answer(page).to_be_hidden()
+    counter, reply = page.locator(".counter").first, page.locator(".reply").first
+    before = counter.inner_text()
+    reply.fill("7")
+    reply.press("Enter")
+    expect(page.locator(".verdict").first).not_to_be_empty()
+    expect(counter).to_have_text(before)
+    reply.fill("２/5")
+    reply.press("Enter")
+    expect(counter).not_to_have_text(before)

@@ -38,7 +38,7 @@ def test_the_key_is_right_and_an_altered_key_is_wrong(kind):
     for level, language in enumerate(LANGUAGES, 1):
         for seed in range(5):
             check_marks(exercise := quiz.exercise(kind, level, seed), language)
-        assert all(each.steps for each in exercise.workings)
+        assert all(each.steps or each.tables for each in exercise.workings)
         assert quiz.exercise(kind, level, seed).parts == exercise.parts
 
 

@@ -58,6 +58,8 @@ def test_a_class_is_set_and_marked(made, command, tmp_path):
     rows[1][3:5] = ["99, 99", "=A1"]
     with (tmp_path / "answers.csv").open("w", encoding="gbk", newline="") as file:
         csv.writer(file).writerows([headings, *rows])
+    assert "misread" in command("quiz", "mark", folder / "teacher/quiz.json", tmp_path / "answers.csv")[2]
+    (tmp_path / "answers.csv").write_text((tmp_path / "answers.csv").read_text("gbk"), "utf-8")
     assert (
         command(
             "quiz",

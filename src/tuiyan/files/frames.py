@@ -215,6 +215,11 @@ def write_csv(path: Any, frame: Any) -> None:
         return f"'{cell}" if is_live and not is_blank(cell) else cell
 
     frame = frame.set_axis(_distinct(list(frame.columns), list(range(frame.shape[1]))), axis=1)
-    columns = [column if pd.api.types.is_numeric_dtype(column) else column.map(inert) for _, column in frame.items()]
+    columns = [
+        column
+        if pd.api.types.is_numeric_dtype(column)
+        else pd.Series(map(inert, column), column.index, object, column.name)
+        for _, column in frame.items()
+    ]
     text = pd.concat(columns, axis=1).to_csv(index=False, header=list(map(inert, frame)))
     write_for_user(path, text.encode("utf-8-sig", "replace"))

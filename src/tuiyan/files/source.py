@@ -88,6 +88,11 @@ class Source:
         return is_text and not self.is_binary and (self.suffix != ".sgf" or self.data.isascii())
 
     @property
+    def is_unicode(self) -> bool:
+        """If not, its encoding is a guess."""
+        return self.data[:2] in UTF16_MARKS or self.data.decode(errors="ignore").encode() == self.data
+
+    @property
     def is_model(self) -> bool:
         """Safetensors begins with the length of its JSON header, in eight bytes."""
         return self.data[5:10] == b'\0\0\0{"'

@@ -27,7 +27,7 @@ class Mark(NamedTuple):
         return sum(self.right)
 
 
-def _plain(typed: Any) -> str:
+def plain(typed: Any) -> str:
     text = unicodedata.normalize("NFKC", re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", str(typed)[:LONGEST]))
     text = re.sub(r"-+>|=>|[→⇒➔⟶]", " ", text.casefold().translate(str.maketrans("−–—⁄。、", "---/.,")))
     return re.sub(r" *[x×*] *10\^ *\(?(-?\d+)\)?", r"e\1", text).strip(" '\t\n").removesuffix(".")
@@ -75,7 +75,7 @@ def _names(text: str, known: Sequence[str]) -> list[str]:
 
 
 def _chosen(text: str, options: Sequence[Any]) -> int | None:
-    spelled = [{_plain(translate(each, language)) for language in LANGUAGES} for each in options]
+    spelled = [{plain(translate(each, language)) for language in LANGUAGES} for each in options]
     for own in spelled:
         own.update(*(words.split() for words in SPELLINGS if own & set(words.split())))
     letter = re.fullmatch(r"\(?([a-h])[).]?(?: .*)?", text)
@@ -134,7 +134,7 @@ def _fault(part: Part, answer: Any, text: str) -> Text | None:
 
 def judge(part: Part, typed: Any) -> Any:
     """A remark, or None for a right answer."""
-    if not (text := _plain("" if typed is None else typed)):
+    if not (text := plain("" if typed is None else typed)):
         return say("There is no answer.")
     if fault := _fault(part, part.answer, text):
         excuse = next((name for name, answer in part.others if answer and not _fault(part, answer, text)), None)

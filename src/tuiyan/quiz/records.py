@@ -12,7 +12,7 @@ from tuiyan.core.language import Language, listing, say, translate
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Table, column_name, read_tables
 from tuiyan.quiz.exercise import Exercise, Form, Part
-from tuiyan.quiz.marking import judge, mark
+from tuiyan.quiz.marking import judge, mark, plain
 from tuiyan.quiz.papers import LETTERS, Paper, question_paper
 from tuiyan.working.figures import some
 
@@ -99,7 +99,7 @@ def labels(exercises: Sequence[Any]) -> list[list[str]]:
 def saved(title: str, seed: int, papers: Sequence[Paper], language: Language) -> bytes:
     """It holds the questions and their answers, so that marking never depends on how they were made."""
 
-    def plain(part: Part) -> dict[str, Any]:
+    def stored(part: Part) -> dict[str, Any]:
         detail = [translate(each, language) for each in part.detail] if part.form == "choice" else part.detail
         return {
             "prompt": translate(part.prompt, language),
@@ -114,7 +114,7 @@ def saved(title: str, seed: int, papers: Sequence[Paper], language: Language) ->
             "id": each.number,
             "name": each.name,
             "text": question_paper(title, each, "markdown", language),
-            "questions": [list(map(plain, exercise.parts)) for exercise in each.exercises],
+            "questions": [list(map(stored, exercise.parts)) for exercise in each.exercises],
         }
         for each in papers
     ]
@@ -176,12 +176,18 @@ def grades(papers: Sequence[Paper], path: PathOrSource) -> list[dict[str, Any]]:
             raise source.error(
                 say("This row has more cells than the others. Put a text with commas in quotation marks."), line
             )
+        # A few arrows and commas are too little to tell GBK from Big5, and a wrong guess would cost marks.
+        typed = plain(" ".join(cell for cell, heading in zip(cells, headings, strict=False) if heading[:1].isdigit()))
+        if (odd := re.search("[^\0-~一-鿿≈√×]", typed)) and not source.is_binary and not source.is_unicode:
+            raise source.error(
+                say("{sign} may be misread. Save the file as CSV UTF-8, or as a workbook.", sign=quoted(odd[0])), line
+            )
         handed[same(number)] = cells
     rows = []
     for paper in papers:
         answers = [[_cell(handed.get(same(paper.number), []), headings.index(name)) for name in each] for each in names]
         marks = (
-            [mark(exercise, typed) for exercise, typed in zip(paper.exercises, answers, strict=True)]
+            [mark(exercise, own) for exercise, own in zip(paper.exercises, answers, strict=True)]
             if any(itertools.chain(*answers))
             else []
         )
