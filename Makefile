@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab demo test lint bench
+.PHONY: lab demo test lint bench site
 
 lab: .venv/product
 	$(BIN)/tuiyan lab
@@ -17,6 +17,9 @@ lint: .venv/tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+site: .venv/tests
+	$(BIN)/mkdocs build --strict --quiet
 
 bench: .venv/product
 	$(BIN)/pip install --quiet --editable ".[test,bench]"

@@ -1,11 +1,15 @@
 """The examples in the manual do what it says."""
 
+import pkgutil
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+
+from tuiyan import lessons
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -43,3 +47,22 @@ def test_commands_print_the_lines_shown(block, command):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_topics_name_every_lesson_and_real_functions():
+    page = (ROOT / "docs/topics.md").read_text("utf-8")
+    every = {f"{chapter} {name}" for chapter in lessons.CHAPTERS for name in lessons.lessons_in(chapter)}
+    assert set(re.findall(r"`(\w+ \w+)`", page)) == every
+    assert all(callable(pkgutil.resolve_name(f"tuiyan.{name}")) for name in re.findall(r"`(\w+\.[\w.]+)`", page))
+
+
+@pytest.mark.parametrize("chapter", lessons.CHAPTERS)
+def test_each_chapter_has_a_notebook_that_runs(chapter, monkeypatch):
+    monkeypatch.chdir("examples")
+    nbformat.validate(notebook := nbformat.read(f"{chapter}.ipynb", 4))
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            *statements, shown = cell.source.splitlines()
+            exec("\n".join([*statements, f"shown = {shown}"]), names)  # noqa: S102 (our own notebook)
+            assert names["shown"] is not None

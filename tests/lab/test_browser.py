@@ -270,6 +270,6 @@ def test_practice_asks_for_each_step_before_showing_it(page, visit):
     reply.press("Enter")
     expect(page.locator(".verdict").first).not_to_be_empty()
     expect(counter).to_have_text(before)
-    reply.fill("２/5")
+    reply.fill("１/25")
     reply.press("Enter")
     expect(counter).not_to_have_text(before)

@@ -2,6 +2,7 @@
 
 import math
 import random
+import string
 from typing import Any
 
 import numpy as np
@@ -39,13 +40,12 @@ def alphabeta(random: random.Random, level: int) -> Exercise | None:
     value, seen = leaves_seen(tree)
     if len(leaves) - len(seen) != (1, 3, 4)[level - 1]:
         return None
-    picture = Tree(say("The tree"))
+    picture, letters = Tree(say("The tree")), iter(string.ascii_uppercase)  # As the key names the nodes.
     waiting: list[tuple[Any, Any]] = [(None, tree)]
     for parent, item in waiting:
         is_max = parent is None or parent.depth % 2 == 1
-        node = picture.add(
-            parent, item if isinstance(item, int) else "MAX" if is_max else "MIN", is_round=not isinstance(item, int)
-        )
+        label = item if isinstance(item, int) else f"{next(letters)}: {'MAX' if is_max else 'MIN'}"
+        node = picture.add(parent, label, is_round=False)
         node.set("plain")
         waiting += [] if isinstance(item, int) else [(node, each) for each in item]
     backward = leaves_seen(np.flip(tree).tolist())[1]

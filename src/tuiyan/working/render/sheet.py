@@ -16,7 +16,7 @@ body{max-width:46rem;margin:1.5rem auto;padding:0 1rem;color:#111}
 h1{font-size:1.5em}h2{font-size:1.15em;margin:1.2em 0 .3em;break-after:avoid}h3{font-size:1em;margin:.6em 0 .2em}
 p,ul{margin:.45em 0}table{border-collapse:collapse;margin:.5em 0}
 th,td{border:1px solid #aaa;padding:.1em .7em;text-align:center}
-table,svg{break-inside:avoid}svg{display:block;max-width:100%;max-height:17rem}math{margin-left:1em}hr{border:0;break-after:page}
+table,svg{break-inside:avoid}h2+p{break-after:avoid}svg{display:block;max-width:100%;max-height:17rem}math{margin-left:1em}hr{border:0;break-after:page}
 """
 
 
