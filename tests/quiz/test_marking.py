@@ -43,7 +43,8 @@ def test_the_key_is_right_and_an_altered_key_is_wrong(kind):
 
 
 @pytest.mark.parametrize(
-    "typed", ["1/3, -2", "0.333，−2", "０．３３、－２。", "w = 1/3; b = -2", "(33.3%, -4/2)", "0.33 -2.0"]
+    "typed",
+    ["1/3, -2", "0.333，−2", "０．３３、－２。", "w = 1/3; b = -2", "(33.3%, -4/2)", "0.33 -2.0", "约0.33 and -2 bits"],
 )
 def test_numbers_as_people_type_them(typed):
     assert judge(numbers("", [1 / 3, -2]), typed) is None
@@ -54,13 +55,16 @@ def test_wrong_numbers(typed):
     assert judge(numbers("", [1 / 3, -2]), typed)
 
 
-@pytest.mark.parametrize("typed", ["S->A->G", "s → a → g", "Ｓ，Ａ，Ｇ", "SAG", "S-A-G", "S(0) A(3) G(5)"])
+@pytest.mark.parametrize(
+    "typed",
+    ["S->A->G", "s → a → g", "Ｓ，Ａ，Ｇ", "SAG", "OPEN = S A G", "1: S, 2: A, 3: G", "S-A-G", "S(0) A(3) G(5)"],
+)
 def test_paths_as_people_type_them(typed):
     assert judge(quiz.Part("", "order", list("SAG")), typed) is None
     assert "item 2" in str(judge(quiz.Part("", "order", list("SBG")), typed))
 
 
-@pytest.mark.parametrize("typed", ["Yes", "是", "對", "A", "√"])
+@pytest.mark.parametrize("typed", ["Yes", "是", "對", "A", "√", "选A", "A、是", "Yes, it is"])
 def test_yes(typed):
     assert judge(yes_or_no("", True), typed) is None
     assert judge(yes_or_no("", False), typed)
@@ -94,3 +98,9 @@ def test_any_weights_that_work_are_accepted():
     part = quiz.Part("", "weights", [1, 1, -1.5], [0, 0, 0, 1])
     assert judge(part, "3, 2, -4") is None
     assert "(1, 0)" in str(judge(part, "5, 2, -4"))
+
+
+@pytest.mark.parametrize("typed", ["A or B", "A B", "A. no", "B. yes"])
+def test_a_hedge_scores_nothing(typed):
+    assert judge(yes_or_no("", True), typed)
+    assert judge(yes_or_no("", False), typed)

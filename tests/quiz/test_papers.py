@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tuiyan import quiz
-from tuiyan.quiz import papers, records
+from tuiyan.quiz import classes, papers, records
 
 SAVED = Path(__file__).parent / "saved"
 CLASS = "学号,姓名\n001,张三\n002,=1+1\n003,<b>李_四$\n"
@@ -37,11 +37,13 @@ def made(command, write, tmp_path):
         "學號\t姓名\n01\t张三\n\n02\t李 四\n".encode("utf-16"),
         "Class of autumn\nNo;NAME;Student ID\n1;张三;01\n2;李 四;02\n".encode(),
         "01,张三\n02,李 四\n".encode("utf-8-sig"),
+        "学号,姓名,学号,姓名\n01,张三,02,李 四\n".encode(),
+        "序号,学生学号,中文名\n1,01,张三\n2,02,李 四\n3,,\n共2人,,\n".encode(),
     ],
 )
 def test_class_lists_as_people_save_them(content, tmp_path):
     (tmp_path / "class.csv").write_bytes(content)
-    assert records.read_class(tmp_path / "class.csv") == [("01", "张三"), ("02", "李 四")]
+    assert classes.read_class(tmp_path / "class.csv") == [("01", "张三"), ("02", "李 四")]
 
 
 def test_a_class_is_set_and_marked(made, command, tmp_path):
@@ -165,3 +167,21 @@ def test_a_quiz_of_format_1_is_marked_the_same(command, tmp_path):
 def test_a_damaged_quiz_is_refused(command, write, old, new, told):
     damaged = write((SAVED / "quiz-1.json").read_text("utf-8").replace(old, new), "quiz.json")
     assert told in command("quiz", "mark", str(damaged), str(SAVED / "answers.csv"))[2]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Ann Lee\nBo Wu\n", "Ann, Lee\nBo, Wu\n", "2023级名单\nAnn Lee\nBo Wu\n", "Name,Sex\nAnn Lee,F\nBo Wu,M\n"],
+)
+def test_names_alone_are_numbered(write, content):
+    assert classes.read_class(write(content)) == [("1", "Ann Lee"), ("2", "Bo Wu")]
+
+
+def test_an_unknown_column_of_numbers_is_not_passed_over(write, command):
+    assert "Head the columns" in command("quiz", "make", write("Code,Name\n2301,Ann\n2302,Bo\n"))[2]
+
+
+def test_a_name_beside_the_id_of_another_is_refused(made, command, write):
+    folder = made()
+    sheet = (folder / "teacher/answers.csv").read_text("utf-8").replace("002,'=1+1", "002,张三")
+    assert "is not" in command("quiz", "mark", folder / "teacher/quiz.json", write(sheet))[2]

@@ -193,3 +193,12 @@ def test_the_command_trains_go_and_its_engine_takes_the_network(command, tmp_pat
 def test_the_bundled_connect_four_network_is_strong(command):
     assert games.match(games.ConnectFour(), zero.Player("connect4", 16), "mcts:200", 10).score >= 0.7
     assert json.loads(command("zero", "play", "connect4", "--moves", "12121", "--json")[1])["moves"] == "121211"
+
+
+def test_a_run_goes_on_only_from_its_own_start(tmp_path):
+    game, folder = games.TicTacToe(), tmp_path / "runs/a"
+    first, second = (each.network for each in zero.train(game, 1, **TINY).generations)
+    for _ in range(2):
+        zero.train(game, 1, folder=folder, start=first, **TINY)
+    with pytest.raises(InputError, match="other settings"):
+        zero.train(game, 1, folder=folder, start=second, **TINY)

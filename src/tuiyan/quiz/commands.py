@@ -14,8 +14,8 @@ from tuiyan.files.source import PathOrSource
 from tuiyan.lessons.common import check_output
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Report
+from tuiyan.quiz import classes, records
 from tuiyan.quiz import papers as printing
-from tuiyan.quiz import records
 from tuiyan.quiz.kinds import KINDS, chosen, exercise
 from tuiyan.quiz.papers import SUFFIXES, Format, Paper
 from tuiyan.working import Table, Working
@@ -30,7 +30,7 @@ def set_papers(students: list[tuple[str, str]], kinds: list[str], level: int, se
         report(say("Setting papers"), place / len(students))
         for attempt in range(TRIES):
             exercises = [
-                exercise(kind, level, f"{seed} {records.same(number)} {n} {attempt}") for n, kind in enumerate(kinds)
+                exercise(kind, level, f"{seed} {classes.same(number)} {n} {attempt}") for n, kind in enumerate(kinds)
             ]
             if (text := printing.question_paper("", Paper("", "", exercises), "markdown", "en")) not in seen:
                 break
@@ -77,7 +77,7 @@ def make(
         raise InputError(say("{folder} is in use. Give --output a new or empty folder.", folder=output), "output")
     whole_number("kinds", len(names), 1, MOST_QUESTIONS)
     seed = secrets.randbelow(10**15) if seed is None else seed
-    papers = set_papers(records.read_class(students) if students else [("1", "")], names, level, seed)
+    papers = set_papers(classes.read_class(students) if students else [("1", "")], names, level, seed)
     pages, keys, suffix = (
         [printing.question_paper(title, each, format, language) for each in papers],
         list[str](),

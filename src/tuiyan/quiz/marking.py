@@ -14,6 +14,7 @@ SLACK, SHARE = 0.0015, 0.02  # For rounding along the way: so much, but no more 
 UNSIGNED = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
 NUMBER = re.compile(rf"([-+]?{UNSIGNED})(?: */ *(-?{UNSIGNED}))? *(%)?")
 SPELLINGS = "y yes true t 是 对 對 是的 能 可以 √ ✓", "n no false f 否 不 不是 错 錯 不能 不可以 × ✗"
+PASSED_OVER = r"\b(?:and|about|bits?|crossings?|times)\b|大?[约約]|[和次个個]|比特|位元"
 LONGEST = 2000
 
 
@@ -37,6 +38,7 @@ def _numbers(text: str, count: int) -> list[tuple[float, int]] | None:
     """Each with its places of decimals, or 0 if it was not rounded. Labels such as "w1 =" are passed over."""
     text = re.sub(r"[^\s,;=≈:()\[\]]*[^\W\d][^\s,;=≈:]*(?:\([^()]*\))? *[=≈:]", " ", text)
     text = re.sub(r"[^,;]*[=≈]", " ", text)  # Of "1/3 = 0.33", the last.
+    text = re.sub(PASSED_OVER, " ", text)
     readings = [text, re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text), re.sub(r"(?<=\d),(?=\d)", ".", text)]
     for each in readings:
         found = NUMBER.findall(each)
@@ -70,6 +72,7 @@ def _names(text: str, known: Sequence[str]) -> list[str]:
     if known[0].startswith("("):
         digits = "".join(re.findall("[0-9]", text))
         return [f"({','.join(digits[n : n + 3])})" for n in range(0, len(digits), 3)]
+    text = re.sub(r"\w+ *[=:]|</?s>", " ", text)  # Labels, as in "A: u", and the ends of a sentence.
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]) *\([^()]*\)|\band\b|和", " ", text))
     return list("".join(words)) if all(len(each) == 1 and each.isalpha() for each in known) else words
 
@@ -78,9 +81,14 @@ def _chosen(text: str, options: Sequence[Any]) -> int | None:
     spelled = [{plain(translate(each, language)) for language in LANGUAGES} for each in options]
     for own in spelled:
         own.update(*(words.split() for words in SPELLINGS if own & set(words.split())))
-    letter = re.fullmatch(r"\(?([a-h])[).]?(?: .*)?", text)
-    named = next((n for n, own in enumerate(spelled) if text in own), None)
-    return ord(letter[1]) - ord("a") if named is None and letter else named
+
+    def named(words: str) -> int | None:
+        return next((n for n, own in enumerate(spelled) if re.sub(r", *it is( not)?$", "", words) in own), None)
+
+    if named(text) is not None or not (found := re.fullmatch(r"(?:选|選)? *\(?([a-h])(?:[).,: ]+(.*))?", text)):
+        return named(text)
+    lettered = ord(found[1]) - ord("a")
+    return lettered if not found[2] or named(found[2]) == lettered else None
 
 
 def _fault(part: Part, answer: Any, text: str) -> Text | None:

@@ -129,6 +129,10 @@ class Network:
         network.module.load_state_dict({name: torch.tensor(each) for name, each in described["weights"].items()})
         return network
 
+    def is_same(self, other: "Network") -> bool:
+        mine, theirs = weights_of(self.module), weights_of(other.module)
+        return all(np.array_equal(each, theirs.get(name, ())) for name, each in mine.items())
+
     def copy(self) -> "Network":
         return self.rebuilt(self.described())
 

@@ -98,6 +98,10 @@ def train(
     )
     senses, archive = first.senses(game), Archive(folder, game, first, settings)
     done, buffer = archive.generations(), dict[int, list[Experience]]()
+    if start and done and not first.is_same(done[0].network):
+        raise InputError(
+            say("{file} is from another game or other settings. Choose another folder.", file=str(folder)), "folder"
+        )
 
     def tell() -> None:
         message = say("Generation {number:,} of {count:,}", number=len(done), count=generations)
@@ -213,7 +217,7 @@ class Archive:
         self.identity = json.dumps([first.about, first.design, rules, dataclasses.asdict(settings)], sort_keys=True)
         try:
             if self.folder:
-                self.folder.mkdir(exist_ok=True)
+                self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
                 say("{file} cannot be written: {cause}.", file=str(folder), cause=error.strerror), "folder"

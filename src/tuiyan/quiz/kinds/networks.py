@@ -11,6 +11,7 @@ from tuiyan.core.language import listing, say
 from tuiyan.files.matrices import typed
 from tuiyan.neural.backpropagation import Loss
 from tuiyan.quiz.exercise import Exercise, Part, grid, numbers, tenths, yes_or_no
+from tuiyan.quiz.marking import slack_for
 from tuiyan.working import Table
 
 
@@ -122,7 +123,7 @@ def cnn(random: random.Random, level: int) -> Exercise | None:
         say("a dense layer of {count}", count=classes),
     ]
     given = say(
-        "The input is {side} × {side}, with {channels} channels. Then come: {layers}. Each kernel "
+        "The input is {side} × {side}, with {channels} {channels:channel|channels}. Then come: {layers}. Each kernel "
         "and each dense neuron has a bias.",
         side=side,
         channels=channels,
@@ -130,9 +131,9 @@ def cnn(random: random.Random, level: int) -> Exercise | None:
     )
     own, others = (each.layers[-len(told) :] for each in (found, bare))
     parts = [
-        numbers(say("The neurons of each layer"), [each.neurons for each in own]),
+        numbers(say("The neurons of each layer after the input"), [each.neurons for each in own]),
         numbers(
-            say("The parameters of each layer"),
+            say("The parameters of each of those layers, even if 0"),
             [each.parameters for each in own],
             (say("there are no biases"), [each.parameters for each in others]),
         ),
@@ -140,10 +141,21 @@ def cnn(random: random.Random, level: int) -> Exercise | None:
     return Exercise([given], parts, lambda: [neural.count("; ".join(layers), record=True).working])
 
 
+def _is_spoiled_by_rounding(xs: list[float], W: float, U: float, b: float, right: float) -> bool:
+    """Whether a student who keeps three places of each h would miss ∂L/∂U."""
+    h = slope = 0.0
+    for x in xs:
+        before, h = h, round(float(np.tanh(W * x + U * h + b)), 3)
+        slope = (1 - h * h) * (before + U * slope)
+    return abs((h - 1) * slope - right) > slack_for(right) / 3
+
+
 def rnn(random: random.Random, level: int) -> Exercise | None:
     xs, (W, U, b) = [random.choice((-1, 0.5, 1, 2)) for _ in range(2 + (level > 1))], tenths(random, 3).tolist()
     found = neural.unroll(xs, "rnn", [W, U, b], record=True)
     if abs(found.outputs).min() < 0.1 or abs(found.outputs).max() > 0.95 or abs(found.gradients[1]) < 0.05:
+        return None
+    if level == 3 and _is_spoiled_by_rounding(xs, W, U, b, found.gradients[1].item()):
         return None
     parts = [numbers(f"h{n}", value) for n, value in enumerate(found.outputs, 1)] + [
         numbers(say("∂L/∂U, where L = ½ (h3 − 1)²"), found.gradients[1])
@@ -151,10 +163,10 @@ def rnn(random: random.Random, level: int) -> Exercise | None:
     return Exercise(
         [
             say(
-                "h = tanh({W} x + {U} h + {b}), starting from h = 0. The inputs are {inputs}.",
+                "h = tanh(W x + U h + b), where W = {W}, U = {U} and b = {b}. At first h = 0. The inputs are {inputs}.",
                 W=W,
-                U=f"({U})" if U < 0 else U,
-                b=f"({b})" if b < 0 else b,
+                U=U,
+                b=b,
                 inputs=listing(xs),
             )
         ],

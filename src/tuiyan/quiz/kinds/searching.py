@@ -17,6 +17,7 @@ from tuiyan.working.figures import short
 
 LAYERS = [["S", "AB", "CD", "G"], ["S", "AB", "CDE", "G"], ["S", "ABC", "DEF", "HJ", "G"]]
 AT_EXPANSION = say("A node is tested when it is taken from OPEN, and none is expanded twice.")
+REPLACING = say("A cheaper path to a node in OPEN replaces the old one.")
 AT_GENERATION = say("the goal is tested when it is generated")
 Edges = list[tuple[str, str, int]]
 
@@ -147,7 +148,7 @@ def astar(random: random.Random, level: int) -> Exercise | None:
         numbers(say("The cost of the path that greedy search finds"), greedy.cost),
     ]
     return Exercise(
-        [*_tables(edges, h), AT_EXPANSION],
+        [*_tables(edges, h), sentences(AT_EXPANSION, REPLACING)],
         parts,
         lambda: [solver(route, record=True, engine="python").working for solver in (search.astar, search.greedy)],
     )
