@@ -167,15 +167,18 @@ def _check_size(count: int, shape: tuple[int, ...]) -> None:
         )
 
 
+def sides_of(size: int | Size, least: int = 4) -> Size:
+    """One number is a square's side."""
+    height, width = (whole_number("size", side, least, LARGEST_SIDE) for side in np.broadcast_to(size, 2).tolist())
+    return height, width
+
+
 def read_images(path: PathOrSource, size: int | Size | None = None) -> Images:
     """An image's class is the name of its folder. What lies under a folder such as "test", or in IDX files named
     "t10k" or "test", is kept apart. By default images get their commonest size, shrunk to about 64 × 64.
     """
     source = Source.open(path, may_be_folder=True)
-    sides = size and tuple(
-        whole_number("size", side, 4, LARGEST_SIDE) for side in ((size, size) if isinstance(size, int) else size)
-    )
-    wanted: Size | None = (sides[0], sides[1]) if sides else None
+    wanted = sides_of(size) if size else None
     files: dict[str, Source] = {}
     pictures: dict[str, Image.Image] = {}
     for member, share in members(source, PICTURES + UNSUPPORTED + IDX):

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -40,6 +41,18 @@ def move_named(name: str, size: int) -> int:
         )
         raise InputError(message, "moves")
     return (size - int(found[2])) * size + LETTERS.index(found[1])
+
+
+def diagram(marks: Sequence[str], size: int, last: int = -1) -> list[str]:
+    """A board as text. The last move is in brackets."""
+    lines = ["   " + " ".join(LETTERS[:size])]
+    for row in range(size):
+        gaps = [" "] * (size + 1)
+        if last // size == row:
+            gaps[last % size : last % size + 2] = "()"
+        points = [*marks[row * size : (row + 1) * size], ""]
+        lines.append(f"{size - row:2}" + "".join(map(str.__add__, gaps, points)).rstrip())
+    return lines
 
 
 @dataclass(frozen=True)
@@ -122,8 +135,7 @@ class Position:
 
     def lines(self) -> list[str]:
         """As text, with X for Black and O for White."""
-        rows = (" ".join(".XO"[stone] for stone in row) for row in self.stones.tolist())
-        return ["   " + " ".join(LETTERS[: self.size]), *(f"{self.size - n:2} {row}" for n, row in enumerate(rows))]
+        return diagram([".XO"[stone] for stone in self.stones.flat], self.size)
 
     def __getstate__(self) -> dict:
         return {name: value for name, value in vars(self).items() if name not in ("board", "_known")}

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from tuiyan.core.alignment import aligned
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.loops import runner, should_compile
@@ -132,11 +133,6 @@ class Sweep:
         """A ring, with a line to read into and so many more rows after it; and its notes."""
         ring = np.zeros((self.height + 1 + more_rows) * self.pitch + LANES, self.weights.dtype)
         return ring, np.zeros(self.height + len(self.weights), np.int64)
-
-
-def aligned(ring: np.ndarray) -> np.ndarray:
-    """From the start of a cache line."""
-    return ring[-np.int64(ring.ctypes.data) % 64 // ring.itemsize :]
 
 
 def filter_rows(

@@ -21,8 +21,9 @@ HEADINGS = {
 
 
 def same(number: str) -> str:
-    """Spreadsheets drop leading zeros."""
-    return unicodedata.normalize("NFKC", number).strip().casefold().lstrip("'").lstrip("0")
+    """Spreadsheets drop leading zeros, and add points and separators."""
+    text = unicodedata.normalize("NFKC", number).strip().casefold().lstrip("'")
+    return re.sub(r"(?<=\d)[, ](?=\d{3})|(?<=\d)\.0+$", "", text).lstrip("0")
 
 
 def header(table: Table) -> tuple[int, list[dict[str, int]]] | None:
@@ -88,11 +89,13 @@ def read_class(path: PathOrSource) -> list[tuple[str, str]]:
     source, students = Source.open(path), dict[str, tuple[str, str]]()
     for line, given, name in _listed(source):
         number = str(len(students) + 1) if given is None else given
-        if not number or same(number) in students or re.fullmatch(r"[\d.]+[eE]\+\d+", number):
+        if re.fullmatch(r"[\d.]+[eE]\+\d+", number):
             raise source.error(
-                say(
-                    "Each student needs a whole number of their own, and {name} has none.", name=quoted(name or number)
-                ),
+                say("A spreadsheet has shortened the id {number}. Format that column as text.", number=number), line
+            )
+        if not number or same(number) in students:
+            raise source.error(
+                say("Each student needs an id of their own, and {name} has none.", name=quoted(name or number)),
                 line,
             )
         students[same(number)] = number, name

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, Self, get_args
 
 import numpy as np
 
+from tuiyan.core.alignment import aligned_zeros
 from tuiyan.core.dice import Dice
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import say
@@ -40,7 +41,11 @@ class Learner:
         dice: Dice,
     ) -> None:
         self.inputs, self.outputs, self.keeping, self.noise, self.dice = inputs, outputs, keeping, noise, dice
-        self.window, self.is_cbow, self.scratch = int(model.window), model.method == "cbow", aligned(2, inputs.shape[1])
+        self.window, self.is_cbow, self.scratch = (
+            int(model.window),
+            model.method == "cbow",
+            aligned_zeros(2, inputs.shape[1], np.float32),
+        )
         self.sentence = np.zeros(LONGEST_SENTENCE, np.int64)
         self.targets, self.upcoming = (np.full(model.negatives + 1, noise[0], np.int64) for _ in range(2))
         self.steps, self.tally = np.zeros(model.negatives + 1, np.float32), np.zeros(2)  # The loss, and the examples.
@@ -113,13 +118,6 @@ def read(learner: Learner, ids: np.ndarray, rate: float, fall: float) -> None:
             length = 0
 
 
-def aligned(rows: int, width: int) -> np.ndarray:
-    """Zeros, with each row made up to whole cache lines and beginning on one."""
-    width = -(-width // LANES) * LANES
-    spare = np.zeros(rows * width + LANES, np.float32)
-    return spare[-spare.ctypes.data // 4 % LANES :][: rows * width].reshape(rows, width)
-
-
 @dataclass(eq=False)
 class Word2Vec:
     """`sample` is the frequency above which words are thinned out; 0 keeps all. The rate falls evenly to nearly 0. With
@@ -169,7 +167,8 @@ class Word2Vec:
         return self
 
     def _train(self, ids: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        inputs, outputs = (aligned(FIRST_WORD + len(counts), self.dimensions) for _ in range(2))
+        width = -(-self.dimensions // LANES) * LANES  # Whole cache lines.
+        inputs, outputs = (aligned_zeros(FIRST_WORD + len(counts), width, np.float32) for _ in range(2))
         random = np.random.default_rng(whole_number("seed", self.seed))
         inputs[:, : self.dimensions] = (
             2 * random.random((len(inputs), self.dimensions), np.float32) - 1

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from tuiyan.core.alignment import aligned
 from tuiyan.core.errors import InputError, in_range
 from tuiyan.core.language import say
 from tuiyan.core.loops import runner, should_compile
 from tuiyan.core.primitives import trailing_zeros, unsigned
-from tuiyan.neural.filtering import Sweep, aligned, in_bands, planned, read_only
+from tuiyan.neural.filtering import Sweep, in_bands, planned, read_only
 from tuiyan.vision.filters import LARGEST_SIGMA, correlate, gaussian_kernel
 from tuiyan.vision.pictures import as_image, grey
 from tuiyan.vision.slopes import gradient

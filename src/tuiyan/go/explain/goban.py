@@ -8,7 +8,7 @@ import numpy as np
 from tuiyan.core.language import Language, Text, say, translate
 from tuiyan.go.board import BLACK, EMPTY, WHITE
 from tuiyan.go.game import handicap_stones, most_handicap
-from tuiyan.go.position import COLOURS, LETTERS, Position, name_of
+from tuiyan.go.position import COLOURS, LETTERS, Position, diagram, name_of
 from tuiyan.working import Handle
 from tuiyan.working.palette import HIDDEN
 from tuiyan.working.scenes.canvas import Canvas
@@ -121,14 +121,7 @@ class Goban(Canvas):
     def lines(self, language: Language) -> list[str]:
         owners = np.where(self.ownership > LEANING, BLACK, np.where(self.ownership < -LEANING, WHITE, EMPTY))
         marks = [".XO"[stone] if stone else ".xo"[owner] for stone, owner in zip(self.stones, owners, strict=True)]
-        lines = ["   " + " ".join(LETTERS[: self.size])]
-        for row in range(self.size):
-            gaps = [" "] * (self.size + 1)
-            if self._last // self.size == row:
-                gaps[self._last % self.size : self._last % self.size + 2] = "()"
-            points = [*marks[row * self.size : (row + 1) * self.size], ""]
-            lines.append(f"{self.size - row:2}" + "".join(map(str.__add__, gaps, points)).rstrip())
         key = say("X is Black and O is White.")
         if owners.any():
             key = say("X is Black and O is White; x and o mark the points that each is likely to own.")
-        return [*lines, translate(key, language)]
+        return [*diagram(marks, self.size, self._last), translate(key, language)]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiyan.core.alignment import aligned_zeros
 from tuiyan.core.native import native
 from tuiyan.core.primitives import add_pair, prefetch, unsigned
 from tuiyan.core.threads import Team, share_of
@@ -32,7 +33,9 @@ class HistogramSplitter:
         self.order, self.spare = np.zeros(data.count + AHEAD, np.int32), np.empty(data.count, np.int32)
         self.is_usable, self.about = np.ones(data.width, bool), np.zeros(16, np.int64)
         length = -(-data.offsets[-1] // 8) * 8
-        self.histograms = _aligned(leaves + (team.size - 1) * (data.width <= 2 * GROUP * team.size), length)
+        self.histograms = aligned_zeros(
+            leaves + (team.size - 1) * (data.width <= 2 * GROUP * team.size), length, np.int64
+        )
         self.leaves, self.sums = leaves, np.zeros(2 * leaves, SUMS)
         self.cuts, self.subsets = np.zeros((data.width, 2), CUT), np.zeros((data.width, 2, WORDS), np.int64)
         self.keys = np.empty((team.size + data.width // GROUP + 1, 2, 256), np.int64)
@@ -258,9 +261,3 @@ def _count_below(rows: Any, limit: int) -> int:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if rows[unsigned(middle)] < limit else (low, middle)
     return low
-
-
-def _aligned(rows: int, length: int) -> np.ndarray:
-    """So that no bin lies across two cache lines."""
-    memory = np.empty(rows * length + 8, np.int64)
-    return memory[-memory.ctypes.data % 64 // 8 :][: rows * length].reshape(rows, length)

@@ -14,7 +14,7 @@ from tuiyan.core.language import say
 from tuiyan.files.images import labels_of
 from tuiyan.files.matrices import as_array
 from tuiyan.neural.deep.checkpoints import checksum
-from tuiyan.neural.deep.models import GivenImages, Model, Trained, as_images
+from tuiyan.neural.deep.models import GivenImages, Model, Trained, unlabelled
 from tuiyan.neural.deep.training import Learner, Plan, Task, device, fit, noise, placed, seeded, to_bytes
 
 BETAS, BUDGET = (0.5, 0.99), 2.5e12  # The budget is in weights times examples.
@@ -120,9 +120,7 @@ def train_gan(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    found, plan = as_images(images, size), Plan(**settings)
-    if len(found) < 4:
-        raise InputError(say("Training needs at least four images."), "images")
+    found, plan = unlabelled(images, size), Plan(**settings)
     model = GAN(found.shape, found.classes if conditional else (), {"width": width}, plan.seed)
     labels = labels_of(found) if conditional else np.zeros(len(found), int)
     weights, task = (

@@ -11,10 +11,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from tuiyan.core.errors import InputError, in_range, one_of, whole_number
-from tuiyan.core.language import say
+from tuiyan.core.errors import in_range, one_of, whole_number
 from tuiyan.neural.deep.checkpoints import checksum
-from tuiyan.neural.deep.models import GivenImages, Model, Trained, as_images
+from tuiyan.neural.deep.models import GivenImages, Model, Trained, unlabelled
 from tuiyan.neural.deep.training import Learner, Plan, Task, device, fit, floats, noise, to_bytes
 
 Kind = Literal["plain", "denoising", "stacked"]
@@ -111,9 +110,7 @@ def train_autoencoder(
     **settings: Any,
 ) -> Trained:
     """The last of `hidden` is the code. A denoising one adds Gaussian `noise` to pixels that run from 0 to 1."""
-    found, plan = as_images(images, size), Plan(**settings)
-    if len(found) < 4:
-        raise InputError(say("Training needs at least four images."), "images")
+    found, plan = unlabelled(images, size), Plan(**settings)
     spread = in_range("noise", noise, 0, 10) * (one_of("kind", kind, get_args(Kind)) == "denoising")
     model = Autoencoder(found.shape, (), {"hidden": list(hidden)}, plan.seed)
     order, count = np.random.default_rng(plan.seed).permutation(len(found)), min(len(found) // 10 + 1, 1000)

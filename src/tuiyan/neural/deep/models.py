@@ -14,7 +14,7 @@ from tuiyan.core.errors import InputError, quoted, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
 from tuiyan.core.threads import pieces
-from tuiyan.files.images import LARGEST_SIDE, Images, read_images
+from tuiyan.files.images import LARGEST_SIDE, Images, read_images, sides_of
 from tuiyan.files.models import DAMAGED, read_model, write_model
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.neural.deep.checkpoints import weights_of
@@ -77,8 +77,13 @@ def as_images(images: GivenImages, size: Any = None) -> Images:
     if not isinstance(images, Images | np.ndarray):
         return read_images(images, size)
     found = images if isinstance(images, Images) else Images.of(images)
-    sides = (whole_number("size", size, 4, LARGEST_SIDE),) * 2 if isinstance(size, int) else size
-    return found.reshaped((found.shape[0], *sides)) if sides else found
+    return found.reshaped((found.shape[0], *sides_of(size))) if size else found
+
+
+def unlabelled(images: GivenImages, size: Any) -> Images:
+    if len(found := as_images(images, size)) < 4:
+        raise InputError(say("Training needs at least four images."), "images")
+    return found
 
 
 def load(path: PathOrSource) -> Any:

@@ -7,10 +7,10 @@ from typing import Any
 
 import torch
 
-from tuiyan.core.errors import InputError, missing_extra, one_of, quoted, whole_number
+from tuiyan.core.errors import InputError, missing_extra, one_of, quoted
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
-from tuiyan.files.images import LARGEST_SIDE
+from tuiyan.files.images import sides_of
 from tuiyan.neural.deep.classifiers import ImageClassifier
 from tuiyan.neural.deep.models import load
 
@@ -25,7 +25,7 @@ def donor_of(start: Any, size: Any = None) -> ImageClassifier:
     donor = start if isinstance(start, ImageClassifier) else load(start)
     if not isinstance(donor, ImageClassifier):
         raise InputError(say("Only a classifier can be started from."), "start")
-    if size and ((size, size) if isinstance(size, int) else tuple(size)) != donor.shape[1:]:
+    if size and sides_of(size) != donor.shape[1:]:
         raise InputError(
             say("That network takes images of {shape} only.", shape="×".join(map(str, donor.shape[1:]))), "size"
         )
@@ -44,7 +44,7 @@ def pretrained(name: str, size: Any) -> ImageClassifier:
         raise missing_extra("deep") from None
     from safetensors.torch import load_file
 
-    sides = [whole_number("size", side, 16, LARGEST_SIDE) for side in ((size, size) if isinstance(size, int) else size)]
+    sides = sides_of(size, 16)
     design = {"network": "imagenet", "blocks": BLOCKS[int(found[1])], "is_bottleneck": int(found[1]) >= 50}
     model = ImageClassifier((3, *sides), range(1000), design)
     report(say("Fetching {name}", name=name))
