@@ -199,7 +199,9 @@ def apriori(
     least = max(1, math.ceil((support if support > 1 else support * data.size) - 1e-9))
     with progress_bar():
         found = list(
-            itertools.islice(levels(data, least), None if max_len is None else whole_number("max_len", max_len, 1))
+            itertools.islice(
+                levels(data, least), None if max_len is None else whole_number("max_len", max_len, 1, 10**9)
+            )
         )
     result = Itemsets(data.items, data.size, least, in_range("confidence", min_confidence, 0, 1), found)
     if not record:

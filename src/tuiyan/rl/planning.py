@@ -26,7 +26,7 @@ def value_iteration(mdp: MDP, values: np.ndarray, order: Order, is_compiled: boo
     sweep = Sweeper(mdp.matrix, mdp.rewards, mdp.discount, is_compiled)
     while True:
         values = sweep(values, order)
-        yield Stage("backup", values, sweep.policy, sweep.change * horizon(mdp))
+        yield Stage("backup", values, sweep.policy, float(sweep.change) * horizon(mdp))
 
 
 def policy_evaluation(

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse, stats
 
+from tuiyan.core.errors import InputError
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.bayes import NEVER, MultinomialNB
 from tuiyan.working import Formula, Working, formula
@@ -19,6 +20,10 @@ MOST_CLASSES, MOST_COLUMNS, MOST_VALUES = 6, 12, 8
 def explain(model: Any, X: Any) -> Working:
     """`X` is one encoded row."""
     logs = (model._log_likelihood(X) + np.log(np.maximum(model.class_prior_, 1e-300)))[0]
+    if np.isneginf(logs).all():
+        raise InputError(
+            say("Every class gives this row a probability of 0. Smoothing is the cure: raise alpha."), "alpha"
+        )
     row, shown = (
         X.toarray()[0] if sparse.issparse(X) else X[0],
         np.sort(np.argsort(-logs, kind="stable")[:MOST_CLASSES]),
