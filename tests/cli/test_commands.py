@@ -71,6 +71,7 @@ def test_exit_statuses(command):
         ("search route --algorithm best", "must be one of"),
         ("search route --time-limit soon", "must be a number"),
         ("search route --from", "expected one argument"),
+        ("learn rules --length 99999999999999999999", "max_len"),
         ("search maze --from 1", "two whole numbers"),
         ("search puzzle 2 8 3", "Put quotes"),
         ("search river --boat -1", "at least 1"),

@@ -35,7 +35,7 @@ def policy_evaluation(
     sweep = Sweeper(*mdp.following(policy), mdp.discount, is_compiled)
     while True:
         values = sweep(values, order)
-        yield Stage("evaluation", values, policy, sweep.change * horizon(mdp))
+        yield Stage("evaluation", values, policy, float(sweep.change) * horizon(mdp))
 
 
 def policy_iteration(mdp: MDP, policy: np.ndarray, tolerance: float, is_compiled: bool) -> Iterator[Stage]:

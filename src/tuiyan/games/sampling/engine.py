@@ -98,7 +98,7 @@ class Grower:
         self.simulations = min(simulations, MOST_VISITS - record(self.tree.nodes, ROOT).visits)
         self.most_nodes = int(
             min(
-                most_bytes // (self.tree.layout.itemsize if self.is_compiled else BYTES_PER_INTERPRETED_NODE),
+                most_bytes / (self.tree.layout.itemsize if self.is_compiled else BYTES_PER_INTERPRETED_NODE),
                 MOST_NODES,
             )
         )

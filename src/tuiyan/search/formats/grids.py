@@ -153,7 +153,7 @@ def _typed_rows(source: Source) -> list[tuple[int, list[str]]]:
         return [(line, [cell.upper() or "." for cell in cells]) for line, cells in padded.items()]
     text = unicodedata.normalize("NFKC", source.text).upper()
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
+    if not re.search(r"[^\s\[\],]", text):
         raise source.error(say("The file is empty."))
     if all(re.search(r"[,;]|\S\t+\S", line) for _, line in lines if line.strip("[] ")):
         separated = [(number, line.strip(" [],") if "[" in text else line) for number, line in lines]

@@ -62,7 +62,7 @@ class Arm(Problem):
         if (
             len(self._links) not in (2, 3)
             or len(self._start) != len(self._links)
-            or self._links.min() <= 0
+            or self._links.min() < 1e-9
             or len(place) != 2
         ):
             raise InputError(
