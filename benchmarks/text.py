@@ -76,6 +76,7 @@ def scoring():
             15,
         )
         assert np.isclose(*sums.values(), rtol=1e-5)
+        model.log_probabilities(tested)  # Which builds its hash tables.
         size = model.nbytes / sum(len(each.words) for each in model.levels)
         show(f"{name}, order {order}: {size:.1f} bytes an n-gram", times)
         show("  loading", loading)

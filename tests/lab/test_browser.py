@@ -254,6 +254,7 @@ def test_pointing_at_a_pixel_painting_a_kernel_and_dragging_a_threshold(page, vi
     drag(page, "weight 0 0", "weight 0 1")
     expect(page.locator("[name=kernel]").first).to_have_value("1 1 1; -2 0 2; -1 0 1")
     visit("vision/edges?size=100&high=50")
+    answer(page).to_contain_text("Thresholds: 20, 50.")
     track = page.locator("[data-target^='slider low']").first
     track.click(position={"x": track.bounding_box()["width"] / 2, "y": 3})
     answer(page).to_contain_text(re.compile(r"Thresholds: (\d{3}), \1\."))

@@ -18,7 +18,7 @@ from tuiyan.working import Working
 from tuiyan.working.model import Format
 from tuiyan.working.render.script import script
 
-TARGET = re.compile(r"[a-z]{1,20}( [0-9]{1,7}){0,4}")
+TARGET = re.compile(r"[a-z]{1,20}( [0-9]{1,7}){0,4}|slider [a-z_]{1,20}( [-+.e0-9]{1,12}){4}")
 MOST_IN_A_GESTURE = 5000
 DOWNLOADS: tuple[Format, ...] = ("html", "markdown", "latex")
 

@@ -3,16 +3,17 @@
 A level is sorted, so an n-gram's children lie side by side. A unigram's number is that of its word.
 """
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from tuiyan.core.loops import runner, should_compile
-from tuiyan.core.primitives import unsigned
+from tuiyan.core.primitives import prefetch, unsigned
 from tuiyan.text.tokens import BEGIN
 
-SEARCHES = 256
+AHEAD, NEAR = 16, 8
 
 
 @dataclass(eq=False)
@@ -35,47 +36,55 @@ class Level:
     def contexts(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.backoffs)), np.diff(self.firsts))
 
+    @functools.cached_property
+    def slots(self) -> np.ndarray:
+        """A hash table of the n-grams' numbers. It needs no keys: a number tells its n-gram's word and context."""
+        slots = np.full(len(self.words) * 3 // 2 + 2, -1, np.int32)
+        runner(fill_slots, should_compile("auto", "n-grams", 3 * len(self.words)))(self.firsts, self.words, slots)
+        return slots
+
     def find(self, contexts: np.ndarray, words: np.ndarray) -> np.ndarray:
         """−1 for an n-gram that is not here, as for one whose context is −1."""
-        found = np.empty(len(words), np.int32)
+        found = np.full(len(words), -1, np.int32)
         runner(find_children, should_compile("auto", "n-grams", 3 * len(words)))(
-            self.firsts, self.words, contexts, words, found, np.empty((3, SEARCHES), np.int32)
+            self.firsts, self.words, self.slots, contexts, words, found
         )
         return found
 
 
+def home(context: int, word: int, size: int) -> int:
+    """The first slot to try."""
+    mixed = (int(context) * 0x5BD1E995 + int(word) * 0x2C1B3C6D) & 0x7FFFFFFF
+    return ((mixed ^ mixed >> 15) * 0x297A2D39 & 0x7FFFFFFF) * size >> 31
+
+
+def fill_slots(firsts: np.ndarray, known: np.ndarray, slots: np.ndarray) -> None:
+    for context in range(len(firsts) - 1):
+        for child in range(firsts[context], firsts[context + 1]):
+            slot = home(context, known[child], len(slots))
+            while slots[unsigned(slot)] >= 0:
+                slot = slot + 1 if slot + 1 < len(slots) else 0
+            slots[unsigned(slot)] = child
+
+
 def find_children(
-    firsts: np.ndarray,
-    known: np.ndarray,
-    contexts: np.ndarray,
-    words: np.ndarray,
-    found: np.ndarray,
-    scratch: np.ndarray,
+    firsts: np.ndarray, known: np.ndarray, slots: np.ndarray, contexts: np.ndarray, words: np.ndarray, found: np.ndarray
 ) -> None:
-    """Bisection, for SEARCHES n-grams in step and with no branch to mispredict, so that their waits for memory
-    overlap.
-    """
-    places, lows, counts, place = scratch[0], scratch[1], scratch[2], 0
-    while place < len(words):
-        taken = 0
-        while place < len(words) and taken < SEARCHES:
-            context = unsigned(max(contexts[place], 0))
-            places[taken], lows[taken], counts[taken], found[place] = (
-                place,
-                firsts[context],
-                firsts[context + 1] - firsts[context],
-                -1,
-            )
-            taken, place = unsigned(taken + ((contexts[place] >= 0) & (counts[taken] > 0))), place + 1
-        while taken:
-            left = 0
-            for n in range(taken):
-                at, half = unsigned(places[n]), counts[n] >> 1
-                low = unsigned(lows[n] + half * (known[unsigned(lows[n] + half)] <= words[at]))
-                found[at] = (low + 1) * (known[low] == words[at]) - 1
-                places[left], lows[left], counts[left] = at, low, counts[n] - half
-                left = unsigned(left + (counts[left] > 1))
-            taken = left
+    for place in range(len(words)):
+        if place + AHEAD < len(words):  # So that the waits for memory overlap.
+            prefetch(slots, home(contexts[place + AHEAD], words[place + AHEAD], len(slots)))
+            prefetch(firsts, unsigned(max(contexts[place + AHEAD], 0)))
+            soon = home(contexts[place + NEAR], words[place + NEAR], len(slots))
+            prefetch(known, unsigned(max(slots[unsigned(soon)], 0)))
+        context = contexts[place]
+        if context >= 0:
+            first, last = firsts[unsigned(context)], firsts[unsigned(context + 1)]
+            slot = home(context, words[place], len(slots))
+            child = slots[unsigned(slot)]
+            while child >= 0 and ((child < first) | (child >= last) or known[unsigned(child)] != words[place]):
+                slot = slot + 1 if slot + 1 < len(slots) else 0
+                child = slots[unsigned(slot)]
+            found[place] = child
 
 
 def count(ids: np.ndarray, size: int, order: int) -> Iterator[tuple[Level, np.ndarray]]:

@@ -19,8 +19,10 @@ def add_sliders(canvas: Canvas, *sliders: tuple[str, Any, float, float, float]) 
         left, length = number * pitch + ROOM, pitch - 2 * ROOM
         x = left + length * min(max((value - least) / (most - least), 0), 1)
         canvas.add("text", (left + length / 2, y - 22, 15), text=listing([label, value], " "))
+        ends = " ".join(str(each if isinstance(each, int) else float(f"{each:.4g}")) for each in (least, most))
+        target = f"slider {field} {ends} {left:.0f} {length:.0f}"  # Short, since the lab limits its length.
         for shape, look in (((left, y - 5, length, 10, 5), "closed"), ((x - 10, y - 10, 20, 20, 10), "start")):
-            canvas.add("box", shape, look).handle = Handle("draw", f"slider {field} {least} {most} {left} {length}")
+            canvas.add("box", shape, look).handle = Handle("draw", target)
 
 
 def slid(target: str, point: Sequence[float]) -> dict[str, str]:
