@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import json
+import re
 import shlex
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -167,3 +168,16 @@ def test_work_beyond_the_queue_is_refused():
         assert set(await asyncio.gather(*firsts)) == {b'{"done":true}\n'}
 
     run_async(crowd())
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [each for each in LESSONS if each.chapter in ("basics", "vision") and each.edit],
+    ids=lambda each: each.name,
+)
+def test_the_server_takes_the_gestures_that_it_offers(client, lesson):
+    name = f"{lesson.chapter}/{lesson.name}"
+    offered = re.findall(r'data-target=\\"([^\\]+)', json.dumps(run(client, name)))
+    assert offered
+    for target in {re.sub(r"[^a-z]", "", each): each for each in offered}.values():
+        assert "settings" in run(client, name, edit={"targets": [target], "points": [[200, 150]]})[0]
