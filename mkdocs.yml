@@ -4,6 +4,7 @@ exclude_docs: "*.py"
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [site.css]
 hooks: [docs/hooks.py]
 markdown_extensions: [pymdownx.superfences]
 plugins:
@@ -19,6 +20,7 @@ plugins:
             show_if_no_docstring: true
             show_source: false
             show_bases: false
+            show_attribute_values: false
             show_signature_annotations: true
             separate_signature: true
             merge_init_into_class: true

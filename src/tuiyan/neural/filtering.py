@@ -23,7 +23,7 @@ from tuiyan.files.matrices import as_array
 Border = Literal["reflect", "mirror", "nearest", "wrap", "constant"]  # As SciPy names them.
 Padding = Literal["same", "valid", "full"] | int
 PADS: dict[str, Any] = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge", "wrap": "wrap"}
-OUTSIDE, LEAST_SHARED, WORK_AT_ONCE, MOST_WORK = -1, 2**24, 2**31, 10**13  # The last three are in multiplications.
+OUTSIDE, LEAST_SHARED, WORK_AT_ONCE, MOST_WORK = -1, 2**25, 2**31, 10**13  # The last three are in multiplications.
 Margins = tuple[tuple[int, int], tuple[int, int]]  # Above and below; left and right.
 
 
