@@ -16,7 +16,7 @@ CLASSES = "NY"
 def _points(random: random.Random, count: int) -> tuple[list[int], list[int], Table]:
     xs = sorted(random.sample(range(7), count))
     ys = [random.randint(1, 4) + x * random.randint(1, 2) for x in xs]
-    return xs, ys, Table(None, ["x", *xs], [["y", *ys]])
+    return (xs, ys, Table(None, ["x", *xs], [["y", *ys]])) if len(set(ys)) > 1 else _points(random, count)
 
 
 def _line(xs: list[int], ys: list[int], **settings: Any) -> Any:
