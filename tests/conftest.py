@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, settings
 # Set before Numba is imported. Commands that the tests start inherit them.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("TUIYAN_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "tuiyan"))
-os.environ.setdefault("MKL_NUM_THREADS", "1")  # For PyTorch, whose threads would wait on the other workers.
+for library in ("MKL", "OMP"):  # Their threads would wait on the other workers.
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 os.environ["LANGUAGE"] = "en"
 
 settings.register_profile(
