@@ -54,6 +54,7 @@ def test_every_lesson_opens_solved_from_the_home_page(page, address, origin, lan
     every = [lesson for chapter in lessons.CHAPTERS for lesson in lessons.lessons_in(chapter).values()]
     expect(page.locator(".card svg").nth(len(every) - 1 if language == "en" else 0)).to_be_attached(timeout=400_000)
     assert "token" not in page.url
+    page.route("**/picture/**", lambda route: route.abort())  # Each return to the home page would draw more of them.
     for lesson in every[LANGUAGES.index(language) :: 3]:  # The commands' test runs each in every language.
         page.locator(
             ".card", has=page.get_by_role("heading", name=translate(lesson.title, language), exact=True)
