@@ -185,3 +185,8 @@ def test_a_name_beside_the_id_of_another_is_refused(made, command, write):
     folder = made()
     sheet = (folder / "teacher/answers.csv").read_text("utf-8").replace("002,'=1+1", "002,张三")
     assert "is not" in command("quiz", "mark", folder / "teacher/quiz.json", write(sheet))[2]
+
+
+@pytest.mark.parametrize("content", ["张三,李四\n王五,赵六\n", "Ann Lee,Bo Wu\nCy Ho,Di Ma\n"])
+def test_names_side_by_side_are_not_made_one_student(write, command, tmp_path, content):
+    assert "Head the columns" in command("quiz", "make", write(content), "--output", tmp_path / "q")[2]

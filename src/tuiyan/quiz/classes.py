@@ -64,7 +64,8 @@ def _listed(source: Source) -> Iterator[tuple[int, str | None, str]]:
         del rows[0]
     width = max((len(cells) for _, cells in rows), default=0)
     counted = [n for n in range(width) if all(re.search(r"\d", cell_at(cells, n)) for _, cells in rows)]
-    if top < 0 and not counted and width < 4:  # Names alone, which have spaces and commas in them.
+    is_crowded = any(re.search(r"\s|[一-鿿]{2}", cell) for _, cells in rows if len(cells) > 1 for cell in cells)
+    if top < 0 and not counted and not is_crowded and width < 4:  # Names alone, which have spaces and commas in them.
         yield from ((line, None, " ".join(cells)) for line, cells in rows)
         return
     first = (blocks := blocks or [{"id": counted[0], "name": 1 - counted[0]} if counted and width < 3 else {}])[0]
