@@ -23,7 +23,7 @@ site: .venv/tests
 
 bench: .venv/product
 	$(BIN)/pip install --quiet --editable ".[test,bench]"
-	for chapter in $(filter-out %/harness.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$chapter || exit; done
+	for chapter in $(filter-out %/harness.py %/workloads.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$chapter || exit; done
 
 .venv/product: pyproject.toml
 	$(PYTHON) -m venv .venv

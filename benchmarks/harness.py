@@ -1,5 +1,6 @@
 """What the benchmarks share: the data folder, timing beside peers, and the printed table."""
 
+import contextlib
 import math
 import os
 import platform
@@ -46,6 +47,19 @@ def show(case, times, per=1, ours="tuiyan"):
 
 def run_command(arguments, **environment):
     return subprocess.run(arguments, check=True, capture_output=True, env=os.environ | environment).stdout
+
+
+@contextlib.contextmanager
+def running_lab():
+    """Gives the address that it prints."""
+    with subprocess.Popen(
+        [*COMMAND, "lab", "--no-browser", "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            server.stdout.readline()
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
 
 
 def main(sections):

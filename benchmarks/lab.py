@@ -3,12 +3,11 @@
 import contextlib
 import shutil
 import statistics
-import subprocess
 import time
 from urllib.parse import urlencode
 
 import numpy as np
-from harness import COMMAND, main
+from harness import main, running_lab
 from playwright.sync_api import sync_playwright
 
 # From the press to the first frame that is painted with the new picture.
@@ -36,10 +35,7 @@ FRAME_TIMES = """async (steps) => {
 
 @contextlib.contextmanager
 def lab():
-    arguments = [*COMMAND, "lab", "--no-browser", "--port", "0"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
-        server.stdout.readline()
-        address = server.stdout.readline().strip()
+    with running_lab() as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
         def visit(place):
@@ -48,10 +44,7 @@ def lab():
             page.locator(".lesson[aria-busy=false]").wait_for()
             return page
 
-        try:
-            yield visit
-        finally:
-            server.terminate()
+        yield visit
 
 
 def maze(rows, columns, algorithm, walls=0.15):
