@@ -88,7 +88,8 @@ def in_lab(client, lesson, settings):
 @contextlib.contextmanager
 def bench():
     """A folder for inputs, and a client of the lab. The user's own cache is left alone."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as os.environ["TUIYAN_CACHE"]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TUIYAN_CACHE"] = tempfile.mkdtemp(dir=folder)
         with running_lab() as address:
             origin = address.partition("/?")[0]
             with httpx.Client(base_url=origin, headers={"Origin": origin}, timeout=None, trust_env=False) as client:
@@ -107,16 +108,8 @@ def is_wanted(name):
 
 
 def print_row(name, row):
-    cells = [
-        ""
-        if value is None
-        else duration(value)
-        if column in COLUMNS[:4]
-        else f"{value:.3g}"
-        if value < 100
-        else f"{value:.0f}"
-        for column, value in row.items()
-    ]
+    spellings = {"peak MB": "{:.0f}".format, "growth": "{:.1f}".format}
+    cells = ["" if value is None else spellings.get(column, duration)(value) for column, value in row.items()]
     print(f"{name:<50}", *(f"{cell:>10}" for cell in cells), flush=True)
 
 

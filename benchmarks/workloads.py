@@ -68,10 +68,8 @@ def rows(count, target="class"):
     y = X[:, 0] * X[:, 1] + X[:, 2:6].sum(1) + town % 3 + random.normal(size=count)
     columns = {f"x{n}": each for n, each in enumerate(X.T)}
     if target:
-        columns |= {
-            "town": np.array(list("甲乙丙丁戊己庚辛"))[town],
-            "y": np.where(y > 1, "是", "否") if target == "class" else y,
-        }
+        columns["town"] = np.array(list("甲乙丙丁戊己庚辛"))[town]
+        columns["y"] = np.where(y > 1, "是", "否") if target == "class" else y
     return table(**columns)
 
 
@@ -96,6 +94,10 @@ def corpus(tokens):
 def chinese(characters):
     common = np.array([bytes([0xB0 + n // 94, 0xA1 + n % 94]).decode("gbk") for n in range(3000)])
     return text("chinese.txt", map("".join, seeded().permutation(common)[zipf(characters, 3000)].reshape(-1, 20)))
+
+
+def baskets(count):
+    return text("baskets.csv", sentences(count * 10, 300, ","))
 
 
 def messages(count):
@@ -143,8 +145,8 @@ WORKLOADS = [
     ("search tour", "cities", 500, lambda n: {"file": cities(n)}),
     ("search optimise", "moves", 2_000_000, lambda n: {"algorithm": "annealing", "moves": n}),
     ("games tree", "leaves", 10_000, lambda n: {"tree": game_tree(n)}),
-    ("games solve", "simulations", 500_000, lambda n: {"game": "connect4", "algorithm": "mcts", "simulations": n}),
-    ("games match", "games", 200, lambda n: {"game": "connect4", "first": "mcts:500", "games": n}),
+    ("games solve", "simulations", 1_000_000, lambda n: {"game": "connect4", "algorithm": "mcts", "simulations": n}),
+    ("games match", "games", 1000, lambda n: {"game": "connect4", "first": "mcts:500", "games": n}),
     ("games matrix", "payoffs", 40_000, lambda n: {"file": payoffs(n)}),
     ("go lookup", "games", 2000, lambda n: {"games": go_games(n), "moves": "A19"}),
     ("go play", "simulations", 50_000, lambda n: {"size": 9, "moves": "E5", "simulations": n}),
@@ -153,20 +155,15 @@ WORKLOADS = [
     ("learn fit", "rows, tree", 100_000, fitting("tree", "number")),
     ("learn fit", "rows, logistic", 200_000, fitting("logistic")),
     ("learn fit", "rows, bayes", 200_000, fitting("bayes")),
-    ("learn fit", "rows, neighbours", 30_000, fitting("neighbours")),
+    ("learn fit", "rows, neighbours", 30_000, fitting("knn")),
     ("learn fit", "rows, MLP", 30_000, fitting("mlp")),
     ("learn penalty", "rows", 100_000, lambda n: {"table": rows(n, "number"), "target": "y"}),
     ("learn cluster", "rows, k-means", 100_000, lambda n: {"table": rows(n, None), "k": 5}),
-    ("learn cluster", "rows, Ward", 10_000, lambda n: {"table": rows(n, None), "k": 5, "method": "hierarchy"}),
+    ("learn cluster", "rows, Ward", 10_000, lambda n: {"table": rows(n, None), "k": 5, "method": "hierarchical"}),
     ("learn pca", "rows", 200_000, lambda n: {"table": rows(n, None)}),
     ("learn semi", "rows", 20_000, lambda n: {"table": rows(n), "target": "y", "labels": 50}),
     ("learn inspect", "rows", 200_000, lambda n: {"table": rows(n), "target": "y"}),
-    (
-        "learn rules",
-        "baskets",
-        100_000,
-        lambda n: {"baskets": text("b.csv", sentences(n * 10, 300, ",")), "support": 0.01},
-    ),
+    ("learn rules", "baskets", 100_000, lambda n: {"baskets": baskets(n), "support": 0.01}),
     ("neural train", "images", 10_000, lambda n: {"images": pictures(n), "epochs": 2}),
     ("neural rbm", "images", 10_000, lambda n: {"images": pictures(n), "epochs": 2}),
     ("vision filter", "pixels", 20_000_000, lambda n: {"image": photograph(n), "kernel": "gaussian 2"}),
@@ -182,5 +179,5 @@ WORKLOADS = [
     ("rl solve", "cells", 200_000, lambda n: {"world": grid(n, 0.1), "discount": 0.99}),
     ("rl solve", "transitions", 300_000, lambda n: {"world": transitions(n), "discount": 0.99}),
     ("rl bandit", "pulls", 20_000, lambda n: {"pulls": n}),
-    ("rl train", "episodes", 200_000, lambda n: {"env": "Taxi", "episodes": n}),
+    ("rl train", "episodes", 1_000_000, lambda n: {"env": "Taxi", "episodes": n}),
 ]
