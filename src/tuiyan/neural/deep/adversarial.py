@@ -120,6 +120,10 @@ def train_gan(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
+    """The result's `model.generate(count, label)` makes images. The `settings` are those of `train`.
+
+    A `conditional` one learns the images' classes too. `width` is that of both players' hidden layers.
+    """
     found, plan = unlabelled(images, size), Plan(**settings)
     model = GAN(found.shape, found.classes if conditional else (), {"width": width}, plan.seed)
     labels = labels_of(found) if conditional else np.zeros(len(found), int)
@@ -180,7 +184,7 @@ class PointContest(Contest):
 
 
 def train_point_gan(points: Any, *, width: int = 64, record: bool = False, **settings: Any) -> Trained:
-    """The result's `model.sample(count)` gives new points."""
+    """A GAN on rows of (x, y). The result's `model.sample(count)` gives new points."""
     from tuiyan.neural.explain.generating import explain_points, plane_of
 
     points, plan = as_array(points, "points", 2), Plan(**settings)

@@ -109,7 +109,10 @@ def train_autoencoder(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    """The last of `hidden` is the code. A denoising one adds Gaussian `noise` to pixels that run from 0 to 1."""
+    """The result's `model` can `encode` and `reconstruct` images. The `settings` are those of `train`.
+
+    The last of `hidden` is the code. A denoising one adds Gaussian `noise` to pixels that run from 0 to 1.
+    """
     found, plan = unlabelled(images, size), Plan(**settings)
     spread = in_range("noise", noise, 0, 10) * (one_of("kind", kind, get_args(Kind)) == "denoising")
     model = Autoencoder(found.shape, (), {"hidden": list(hidden)}, plan.seed)

@@ -117,8 +117,11 @@ def train(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    """`start` is a classifier, its file, "digits" or a name such as "timm/resnet18.a1_in1k". It takes the place of
-    `network`, and gets a new head. The `settings` are those of `training.Plan`.
+    """Train a convolutional classifier. The result has the `model`, its `history`, and its accuracies in `scores`.
+
+    `start` is a classifier, its file, "digits" or a name such as "timm/resnet18.a1_in1k". It takes the place of
+    `network`, and gets a new head. The `settings` are `epochs`, `batch_size`, `learning_rate`, `seed`, `patience`,
+    `time_limit`, `checkpoint` and `threads`.
     """
     from tuiyan.neural.deep.transfer import donor_of, transplanted
 

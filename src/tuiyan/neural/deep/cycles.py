@@ -104,7 +104,7 @@ class Cycling(Task):
 def train_cycle_gan(
     images: GivenImages, *, width: int = 16, size: Any = None, record: bool = False, **settings: Any
 ) -> Trained:
-    """The images' two classes are the two styles."""
+    """The images' two classes are the two styles. The result's `model.translate(images, to)` repaints in one."""
     found, plan = as_images(images, size), Plan(**settings)
     styles = [found.pixels[labels_of(found) == code] for code in range(len(found.classes))] if found.classes else []
     if len(styles) != 2 or min(map(len, styles)) < 2:

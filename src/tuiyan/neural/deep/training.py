@@ -25,7 +25,7 @@ _seeding = threading.Lock()
 
 @dataclass(frozen=True)
 class Plan:
-    """None leaves a setting to the task."""
+    """The settings that every `train…` function takes as keywords. None leaves a setting to the task."""
 
     epochs: int | None = None
     batch_size: int | None = None

@@ -144,7 +144,10 @@ def train_translator(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    """The scores are on sources that it has not seen. The `settings` are those of `neural`'s training."""
+    """Learn from pairs of a sentence and its translation. The result's `model.translate(texts)` translates.
+
+    Its `scores`, BLEU and chrF, are on sources that it has not seen. The `settings` are those of `neural.train`.
+    """
     plan, given = Plan(**settings), list(pairs)
     whole_number("beam", beam, 1, MOST_WIDTH)
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in given):

@@ -98,7 +98,10 @@ def train_writer(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    """Some sentences are held out, for the score after each epoch. The `settings` are those of `neural`'s training."""
+    """A recurrent language model, as the result's `model`, with the methods of an `NGram`.
+
+    Some sentences are held out, for the perplexity in `scores`. The `settings` are those of `neural.train`.
+    """
     plan = Plan(**settings)
     vocabulary, ids = Vocabulary.learn(sentences, most=whole_number("most_words", most_words, 1, 200_000))
     each = sentences_in(ids)
