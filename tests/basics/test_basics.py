@@ -40,3 +40,15 @@ def test_a_matrix_moves_a_vector(entries):
 
 def test_what_comes_out_of_each_container():
     assert list(basics.queues("5 2 8 pop 1 pop").result.values()) == [[8, 1], [5, 2], [2, 1]]
+    assert basics.queues("enqueue 5 入栈2 取出 dequeue").result["queue"] == [5, 2]
+
+
+@pytest.mark.parametrize(
+    ("expression", "slope"), [("relu(x)", None), ("max(x, -x) + 7", None), ("relu(x)^2", 0), ("max(x, -1)", 1)]
+)
+def test_a_corner_has_no_slope(expression, slope):
+    assert basics.slope(expression, at=0).result["slope"] == slope
+
+
+def test_a_tiny_chance_is_not_called_0():
+    assert "1e-40" in str(basics.dice(dice=20, sides=100, total=2000).working.answer[0])

@@ -11,8 +11,13 @@ from tuiyan.working.scenes import Canvas
 PEOPLE, ACROSS, PITCH = 1000, 50, 13
 
 
+def _chance(value: float, places: int = 4) -> float:
+    """Rounded, but never to 0, which would mean impossible."""
+    return short(value, places) or float(f"{value:.{places}g}")
+
+
 def throw(dice: int, sides: int, total: int, throws: int, seed: int) -> tuple[dict[str, float], Working]:
-    """The chance that the dice add up to at least `total`: by counting, and by trying."""
+    """The chance that the dice add up to at least `total`: `exact`, by counting, and `simulated`."""
     ways, working = np.ones(1, object), Working(say("Chance by simulation"))
     for _ in range(whole_number("dice", dice, 1, 20)):
         ways = np.convolve(ways, np.ones(whole_number("sides", sides, 2, 100), object))
@@ -38,24 +43,26 @@ def throw(dice: int, sides: int, total: int, throws: int, seed: int) -> tuple[di
             say("{hits:,} of {count:,} throws reach {total}.", hits=int(hits[count - 1]), count=count, total=total),
             formula(r"\frac{?}{?} = ?", int(hits[count - 1]), count, short(hits[count - 1] / count, 4)),
         )
-    error = formula(r"\sqrt{p (1 - p) / n} = ?", short((exact * (1 - exact) / throws) ** 0.5, 4))
     working.add_step(
-        say("Counting the equally likely throws gives the exact chance. A simulation is usually off by about:"),
-        formula(r"p = \frac{?}{?} = ?", good, sides**dice, short(exact, 4)),
-        error,
+        say("Counting the equally likely throws gives the exact chance."),
+        formula(r"p = \frac{?}{?} = ?", good, sides**dice, _chance(exact)),
+    )
+    working.add_step(
+        say("A simulation of n throws is usually off by about this much."),
+        formula(r"\sqrt{p (1 - p) / n} = ?", _chance((exact * (1 - exact) / throws) ** 0.5)),
     )
     working.answer.append(
         say(
             "The simulation gives {share}. The exact chance is {exact}.",
-            share=short(hits[-1] / throws, 4),
-            exact=short(exact, 4),
+            share=_chance(hits[-1] / throws),
+            exact=_chance(exact),
         )
     )
     return {"simulated": float(hits[-1] / throws), "exact": exact}, working
 
 
-def bayes(prior: float, hit: float, false_alarm: float) -> tuple[dict[str, float], Working]:
-    """From P(A), P(B | A) and P(B | not A)."""
+def bayes(prior: float, hit: float, false_alarm: float, is_drawn: bool = True) -> tuple[dict[str, float], Working]:
+    """From P(A), P(B | A) and P(B | not A): the `joint` P(A, B), the `evidence` P(B) and the `posterior` P(A | B)."""
     both, mistaken = (
         in_range("prior", prior, 0, 1) * in_range("hit", hit, 0, 1),
         (1 - prior) * in_range("false_alarm", false_alarm, 0, 1),
@@ -77,18 +84,18 @@ def bayes(prior: float, hit: float, false_alarm: float) -> tuple[dict[str, float
         canvas.add(
             "box", (n // 20 * PITCH + 1, n % 20 * PITCH + 1, PITCH - 3, PITCH - 3, 5), "tint1" if n < ill else "plain"
         )
-        for n in range(PEOPLE)
+        for n in range(PEOPLE * is_drawn)
     ]
     for sentence, sum_, marked, look in (
         (
             say("The cause and the sign together."),
-            formula(r"P(A) \, P(B \mid A) = ? \times ? = ?", prior, hit, short(both, 5)),
+            formula(r"P(A) \, P(B \mid A) = ? \times ? = ?", prior, hit, _chance(both, 5)),
             dots[: round(ill * hit)],
             "series1",
         ),
         (
             say("The sign without the cause."),
-            formula(r"P(\neg A) \, P(B \mid \neg A) = ? \times ? = ?", 1 - prior, false_alarm, short(mistaken, 5)),
+            formula(r"P(\neg A) \, P(B \mid \neg A) = ? \times ? = ?", 1 - prior, false_alarm, _chance(mistaken, 5)),
             dots[ill:][: round(PEOPLE * mistaken)],
             "series0",
         ),
@@ -100,17 +107,17 @@ def bayes(prior: float, hit: float, false_alarm: float) -> tuple[dict[str, float
         say("Of all the cases with the sign, this share has the cause."),
         formula(
             r"P(A \mid B) = \frac{?}{? + ?} = ?",
-            short(both, 5),
-            short(both, 5),
-            short(mistaken, 5),
-            short(posterior, 4),
+            _chance(both, 5),
+            _chance(both, 5),
+            _chance(mistaken, 5),
+            _chance(posterior),
         ),
     )
     working.answer.append(
         say(
             "P(B) is {evidence}, and P(A | B) is {posterior}.",
-            evidence=short(both + mistaken, 4),
-            posterior=short(posterior, 4),
+            evidence=_chance(both + mistaken),
+            posterior=_chance(posterior),
         )
     )
     return {"joint": both, "evidence": both + mistaken, "posterior": posterior}, working

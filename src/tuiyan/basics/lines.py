@@ -14,30 +14,26 @@ NAMES = {"stack": say("Stack"), "queue": say("Queue"), "priority": say("Priority
 MOST_ORDERS = 30
 
 
-def replay(orders: str) -> tuple[dict[str, list[int]], Working]:
-    """A number is put in, and "pop" takes one out. Gives what came out of each."""
-    words = re.findall(
-        r"[^\s,;、()]+", re.sub("push|入[栈棧队隊]?", " ", unicodedata.normalize("NFKC", orders).lower())
-    )
-    given = [
-        None
-        if word in ("pop", "-") or word.startswith("出")
-        else int(word)
-        if re.fullmatch("-?[0-9]{1,6}", word)
-        else word
-        for word in words
-    ]
-    if not 0 < len(given) <= MOST_ORDERS or any(isinstance(each, str) for each in given):
+def _read(orders: str) -> list[Any]:
+    """A number for each push, and None for each pop."""
+    text = re.sub("push|enqueue|[放压壓]?入[栈棧队隊]?", " ", unicodedata.normalize("NFKC", orders).lower())
+    words = re.findall(r"[^\s,;、()]+", re.sub("pop|dequeue|[取弹彈]?出[栈棧队隊]?", " - ", text))
+    if not 0 < len(words) <= MOST_ORDERS or not all(re.fullmatch("-|-?[0-9]{1,6}", word) for word in words):
         raise InputError(
             say("Give up to {most} orders: a whole number to put it in, or pop.", most=MOST_ORDERS), "orders"
         )
-    numbers: list[Any] = given
+    return [None if word == "-" else int(word) for word in words]
+
+
+def replay(orders: str) -> tuple[dict[str, list[int]], Working]:
+    """A number is put in, and "pop" takes one out. Gives what came out of the `stack`, `queue` and `priority` queue."""
+    numbers = _read(orders)
     working = Working(
         say("Stacks and queues"),
         [say("The priority queue gives its least number. What is held is shown oldest first.")],
     )
     matrix = working.add_scene(
-        Matrix(say("What each holds"), list(NAMES.values()), [""] * sum(each is not None for each in given))
+        Matrix(say("What each holds"), list(NAMES.values()), [""] * sum(each is not None for each in numbers))
     )
     table = working.add_table(say("What comes out"), list(NAMES.values()))
     lines: list[Any] = [Stack(False, MOST_ORDERS), Queue(False, MOST_ORDERS), Heap()]
@@ -66,7 +62,14 @@ def replay(orders: str) -> tuple[dict[str, list[int]], Working]:
             cell.set("current" if inner == [turn] else "open" if inner else "plain", numbers[inner[0]] if inner else "")
         if popped:
             table.add_row([each[-1] for each in out])
-    working.answer += [
-        listing([name, listing(each)], say(": ")) for name, each in zip(NAMES.values(), out, strict=True)
-    ]
+    working.answer.append(
+        say(
+            "The stack gave {a}; the queue {b}; and the priority queue {c}.",
+            a=listing(out[0]),
+            b=listing(out[1]),
+            c=listing(out[2]),
+        )
+        if out[0]
+        else say("Nothing came out. Add a pop.")
+    )
     return dict(zip(NAMES, out, strict=True)), working

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.errors import InputError
-from tuiyan.core.language import say, sentences
+from tuiyan.core.language import listing, say, sentences
 from tuiyan.files.matrices import as_array
 from tuiyan.neural.explain.picture import figure, vector, weighted_sum
 from tuiyan.working import Handle, Working, formula
@@ -15,6 +15,7 @@ from tuiyan.working.scenes.drawing import arrow, inside
 from tuiyan.working.timeline import Frames
 
 SIDE, UNIT = 440, 44
+LEGEND = [("series1", "(1, 0)"), ("series2", "(0, 1)"), ("current", "v"), ("series3", say("direction kept"))]
 
 
 def point_at(x: float, y: float) -> tuple[float, float]:
@@ -23,6 +24,7 @@ def point_at(x: float, y: float) -> tuple[float, float]:
 
 
 def transform(matrix: Any, point: Any) -> tuple[dict[str, Any], Working]:
+    """The `image` of the point, the `determinant`, and the real `eigenvalues`, the larger first."""
     m, v, working, frames = (
         as_array(matrix, "matrix", 2),
         as_array(point, "vector", 1),
@@ -31,16 +33,15 @@ def transform(matrix: Any, point: Any) -> tuple[dict[str, Any], Working]:
     )
     if m.shape != (2, 2) or len(v) != 2:
         raise InputError(say("Give a 2 × 2 matrix, and a vector of two numbers."), "matrix")
-    canvas = working.add_scene(
-        Canvas(say("The plane"), SIDE, SIDE, [("series1", "(1, 0)"), ("series2", "(0, 1)"), ("current", "v")])
-    )
+    canvas = working.add_scene(Canvas(say("The plane"), SIDE, SIDE, LEGEND))
     lines = np.array([[(n, -20), (n, 20)] for n in range(-20, 21)] + [[(-20, n), (20, n)] for n in range(-20, 21)])
 
     def placed(points: np.ndarray) -> np.ndarray:
         return points * (UNIT, -UNIT) + SIDE / 2
 
-    def show(used: np.ndarray) -> None:
+    def show(used: np.ndarray, kept: Any = ()) -> None:
         items = [canvas.add("segments", inside(placed(lines @ used.T), [(0, SIDE)] * 2).ravel().tolist(), "tint0")]
+        items += [canvas.add("line", each.ravel().tolist(), "series3") for each in kept]
         for number, (tip, look) in enumerate(
             zip(
                 placed(np.array([*used.T, used @ v])).clip(-SIDE, 2 * SIDE),
@@ -58,7 +59,7 @@ def transform(matrix: Any, point: Any) -> tuple[dict[str, Any], Working]:
     canvas.add("segments", inside(placed(lines), [(0, SIDE)] * 2).ravel().tolist(), "dropped")
     working.add_step(say("Every point is so many steps along each of two arrows."))
     show(np.eye(2))
-    moved, area, values = m @ v, m[0, 0] * m[1, 1] - m[0, 1] * m[1, 0], np.linalg.eigvals(m)
+    moved, area, (values, directions) = m @ v, m[0, 0] * m[1, 1] - m[0, 1] * m[1, 0], np.linalg.eig(m)
     working.add_step(
         say("The columns are where the two arrows land. All else follows them."),
         *(
@@ -84,11 +85,15 @@ def transform(matrix: Any, point: Any) -> tuple[dict[str, Any], Working]:
     working.add_step(
         say(
             "Some lines keep their direction. They are stretched by the eigenvalues, {values}.",
-            values=vector(stretches),
+            values=listing(map(figure, stretches)),
         )
         if stretches
-        else say("No line keeps its direction: there is no real eigenvalue.")
+        else say("No line keeps its direction: there is no real eigenvalue."),
+        formula(r"\det(M - \lambda I) = \lambda^2 - ? \lambda + ? = 0", term(m.trace(), 4), term(area, 4)),
     )
+    if stretches:
+        kept = np.array([(-20 * each, 20 * each) for each in directions.real.T])
+        show(m, inside(placed(kept), [(0, SIDE)] * 2))
     working.answer.append(
         say(
             "{before} goes to {after}. The determinant is {value}.",

@@ -13,7 +13,9 @@ SHEAR, ORDERS = "2 1; 0.5 1.5", "5 2 8 pop 1 pop 9 pop"
 
 
 def slope(
-    expression: Annotated[str, About(say("Function"), positional=True)] = "x^3 - 2*x",
+    expression: Annotated[
+        str, About(say("Function"), say("Of x, such as 3*x^2 or sin(x)."), positional=True)
+    ] = "x^3 - 2*x",
     *,
     at: Annotated[float, About(say("At x"), per_side=True)] = 1,
     record: bool = False,
@@ -43,7 +45,7 @@ def bayes(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    return Report(*chance.bayes(prior, hit, false_alarm))
+    return Report(*chance.bayes(prior, hit, false_alarm, is_drawn=record))
 
 
 def matrix(

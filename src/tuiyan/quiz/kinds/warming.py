@@ -31,8 +31,8 @@ def derivative(random: random.Random, level: int) -> Exercise | None:
 def probability(random: random.Random, level: int) -> Exercise | None:
     prior = random.choice([(0.1, 0.2, 0.3, 0.4), (0.02, 0.04, 0.05, 0.08), (0.02, 0.04, 0.05, 0.08)][level - 1])
     hit, alarm = random.choice((0.7, 0.75, 0.8, 0.85, 0.9, 0.95)), random.choice((0.05, 0.1, 0.15, 0.2, 0.25))
-    found, working = chance.bayes(prior, hit, alarm)
-    again, second = chance.bayes(found["posterior"], hit, alarm) if level == 3 else (found, None)
+    found, working = chance.bayes(prior, hit, alarm, is_drawn=False)
+    again, second = chance.bayes(found["posterior"], hit, alarm, is_drawn=False) if level == 3 else (found, None)
     given = say(
         "{prior:.0%} of mail is spam (A). A filter flags (B) {hit:.0%} of spam, and {alarm:.0%} of the rest.",
         prior=prior,
