@@ -238,3 +238,24 @@ def test_the_least_is_refined(command, text, bounds):
         abs(json.loads(command("search", "optimise", text, "--minimise", f"--bounds={bounds}", "--json")[1])["value"])
         < 1e-4
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "city,x,y\nA,0,0\nB,3,0\nC,3,4\nD,0,4\nTotal,6,8\n",
+        ",d,b,a,c\nA,4,3,0,5\nB,5,0,3,4\nC,3,4,5,0\nD,0,5,4,3\n",
+    ],
+)
+def test_a_total_is_no_city_and_columns_go_by_their_names(write, content):
+    found = search.hill_climbing(search.read_tour(write(content)), engine="python")
+    assert (found.cost, sorted(found.state)) == (14, list("ABCD"))
+
+
+def test_a_coordinate_that_is_no_number_is_named_with_its_line(write):
+    with pytest.raises(InputError, match='line 3: "NaN"'):
+        search.read_tour(write("city,x,y\nA,0,0\nB,NaN,0\nC,3,4\n"))
+
+
+def test_the_chart_of_progress_ends_at_the_goal():
+    assert 0 in search.hill_climbing(search.Queens(8), restarts=99, record=True).working.scenes[-1].labels[1]

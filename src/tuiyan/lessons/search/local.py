@@ -119,7 +119,7 @@ def _report(found: Any, working: Working, answer: Any, **fields: Any) -> Report:
 
 
 def queens(
-    n: Annotated[int, About(say("Queens"), positional=True, lab_most=200_000)] = 8,
+    n: Annotated[int, About(say("Number of queens"), positional=True, lab_most=200_000)] = 8,
     *,
     algorithm: Annotated[Algorithm | None, ALGORITHM] = None,
     start: Annotated[
@@ -142,7 +142,12 @@ def queens(
         working = Working(
             say("Queens"),
             answer=[
-                say("One queen stands anywhere. Two or three cannot be placed: the middle column always has a clash.")
+                say("One queen stands on the only square.")
+                if n == 1
+                else say(
+                    "There is no solution: wherever a queen stands in column 2, a column beside it has no "
+                    "safe square, or the queens on its two sides share a row."
+                )
             ],
         )
         return Report(

@@ -27,7 +27,7 @@ def cube(
         ),
     ] = None,
     size: Annotated[
-        int | None, About(say("Size"), say("2 or 3. By default 3, but 2 for the example."), per_side=True)
+        int | None, About(say("Size of the cube"), say("2 or 3. By default 3, but 2 for the example."), per_side=True)
     ] = None,
     most: Annotated[
         int, About(say("Most moves"), say("For the 3×3×3. Fewer take longer to find."), advanced=True)
@@ -83,7 +83,7 @@ def arm(
     start: Annotated[
         str | None, About(say("Starting angles"), say("In degrees, each from the link before. By default, all 0."))
     ] = None,
-    target: Annotated[str, About(say("Target"))] = "-4.2, 0.5",
+    target: Annotated[str, About(say("Point to reach"), say("Its x and y. The shoulder is at 0, 0."))] = "-4.2, 0.5",
     obstacles: Annotated[
         str | None, About(say("Obstacles"), say("Circles (x y radius) and boxes (x y x y), with ; between; or none."))
     ] = None,
@@ -103,7 +103,7 @@ def arm(
         problem := search.Arm(lengths, start or 0 * lengths, target, things, step=step, radius=radius),
         time_limit=time_limit,
     )
-    working = explain(problem, found) if record else Working(say("A robot arm"), answer=outcome(found))
+    working = explain(problem, found) if record else Working(say("A robot arm"), answer=outcome(problem, found))
     return Report(
         {"status": found.status, "cost": found.cost, "angles": found.states, "expanded": found.expanded},
         working,

@@ -24,7 +24,7 @@ def point_at(links: np.ndarray, x: float, y: float) -> tuple[float, float]:
     return (x - SIDE / 2) / scale_of(links), (TOP + SIDE / 2 - y) / scale_of(links)
 
 
-def outcome(found: Result) -> list[Any]:
+def outcome(arm: Arm, found: Result) -> list[Any]:
     if found.status == "solved":
         return [
             say(
@@ -34,17 +34,20 @@ def outcome(found: Result) -> list[Any]:
                 cost=short(found.cost, 1),
             )
         ]
-    return [say("No safe path was found on this grid. A smaller step may open a narrow gap."), found.reason]
+    if found.status == "limit" or arm.why_unsolvable():
+        return [say("No safe path was found."), found.reason]
+    return [say("No safe path was found on this grid. A smaller step may open a narrow gap.")]
 
 
 def explain(arm: Arm, found: Result) -> Working:
-    working, scale, frames = Working(say("A robot arm"), answer=outcome(found)), scale_of(arm._links), Frames()
+    working, scale, frames = Working(say("A robot arm"), answer=outcome(arm, found)), scale_of(arm._links), Frames()
     working.conventions = [
         say(
             "The grid has steps of {step}°, and wraps round. A move is allowed only if no link "
             "could reach an obstacle during it.",
             step=arm.step,
-        )
+        ),
+        say("The tip must come within {radius} of the target.", radius=short(arm._radius)),
     ]
     working.conventions += [say("The picture of the angles is a slice, at the third joint's present angle.")] * (
         arm.joints == 3
@@ -116,7 +119,7 @@ def explain(arm: Arm, found: Result) -> Working:
 
     working.add_step(
         say(
-            "Each point on the right is a pose. In {share:.0%} of them, the arm hits something.",
+            "Each point of the configuration space is a pose. In {share:.0%} of them, the arm hits something.",
             share=np.mean(kinds == 1),
         )
     )
@@ -134,7 +137,7 @@ def explain(arm: Arm, found: Result) -> Working:
                 f"{axis} = ? = ?",
                 summed(
                     [
-                        formula(rf"? \{name} ?", link, f"{heading:g}°")
+                        formula(rf"? \, \{name}(?)", link, f"{heading:g}°")
                         for link, heading in zip(arm._links, headings, strict=True)
                     ]
                 ),

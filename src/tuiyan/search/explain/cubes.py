@@ -25,7 +25,10 @@ def outcome(found: Solution) -> list[Any]:
         if found.moves
         else say("It is solved already.")
     )
-    return [count, *[say("No answer is shorter.")] * (found.optimal and bool(found.moves))]
+    verdict = (
+        say("No answer is shorter.") if found.optimal else say("Two phases are quick, but may miss a shorter answer.")
+    )
+    return [count, verdict] if found.moves else [count]
 
 
 def _estimate(colours: np.ndarray, size: int, quarter_turns: bool) -> tuple[int, Formula]:

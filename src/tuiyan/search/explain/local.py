@@ -37,11 +37,13 @@ class Event(NamedTuple):
 def outcome(problem: Landscape, found: Found) -> list[Any]:
     ending = {
         "solved": say("That is the goal."),
-        "finished": say("A local search cannot tell whether there is better."),
+        "finished": say("It ended short of the goal. Another seed, or a longer search, may reach it.")
+        if problem.goal > -math.inf
+        else say("A local search cannot tell whether there is better."),
         "limit": say("It stopped at the time limit."),
     }
     work = say(
-        "It took {evaluations:,} evaluations and {restarts:,} restarts.",
+        "It took {evaluations:,} evaluations and {restarts:,} {restarts:restart|restarts}.",
         evaluations=found.evaluations,
         restarts=found.restarts,
     )
@@ -65,14 +67,15 @@ class Narration:
     def value(self, cost: float) -> float:
         return short(self.problem.value(cost), 4)
 
+    def score(self, cost: float) -> Any:
+        value = self.value(cost)
+        return say("f is {value}", value=value) if self.name == "f" else say("the cost is {value}", value=value)
+
     def started(self, event: Event) -> None:
         self.step(
             "walk.restart",
             say(
-                "Start at {state}, where {name} is {value}.",
-                state=self.problem.label(event.state),
-                name=self.name,
-                value=self.value(event.cost),
+                "Start at {state}, where {score}.", state=self.problem.label(event.state), score=self.score(event.cost)
             ),
             [event.state],
         )
@@ -113,6 +116,8 @@ class Narration:
                 "T sets itself, so that ever fewer of the worse moves are taken: 20% at first, and 0.03% near the end."
             )
         )
+        if self.problem.value(1) < 0:
+            self.working.conventions.append(say("Higher is better here, so Δ is the fall in the value."))
         table = self.working.add_table(say("Moves"), [self.name, "Δ", "T", "exp(−Δ/T)", say("Random number"), ""])
         for event in (each for each in events if each.kind == STARTED or each.cost < math.inf):
             before, temperature, chance, draw = event.notes
@@ -326,20 +331,21 @@ def explain(
             for each in history
             if count == log.room and (each.moves if function is algorithms.climb else each.evaluations) > count
         ]
-        for moment in (later[n] for n in sample(len(later), MOMENTS)):
+        for number, moment in enumerate(later[n] for n in sample(len(later), MOMENTS)):
             told = say(
                 "After {count:,} evaluations, the best so far is {value}.",
                 count=moment.evaluations,
                 value=story.value(moment.best),
             )
             working.add_step(told, *[formula("T = ?", short(moment.temperature))] * bool(moment.temperature))
+            if not number and function is not evolve:  # The table has only the first moves.
+                working.tables[0].add_row(["…"] * len(working.tables[0].headings))
             if moment.state is not None:
                 story.view.show([moment.state])
         verdict = say(
-            "The best found is {state}, where {name} is {value}.",
+            "The best found is {state}, where {score}.",
             state=problem.label(best),
-            name=story.name,
-            value=story.value(story.problem.cost(best)),
+            score=story.score(story.problem.cost(best)),
         )
         working.add_step(verdict)
         story.view.show([best], is_final=True)

@@ -1,15 +1,16 @@
 """Cities for a tour: a TSPLIB file, a table of places, or a table of distances."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from tuiyan.core.errors import InputError, quoted
-from tuiyan.core.language import listing, say
+from tuiyan.core.language import Text, listing, say
 from tuiyan.files.numbers import is_number
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.files.tables import HEADER_WITHIN_ROWS, Table, column_name, read_tables
+from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Table, column_name, read_tables
 from tuiyan.search.formats.roads import HEADINGS
 from tuiyan.search.problems.tours import Tour
 
@@ -35,6 +36,7 @@ KEYWORD = re.compile(r"(?m)^[ \t]*([A-Za-z_]{3,})[ \t]*:?")
 
 
 def read_tour(path: PathOrSource) -> Tour:
+    """From TSPLIB, a table with x and y or longitude and latitude, or a square table of distances."""
     source = Source.open(path)
     is_tsplib = not source.is_binary and re.search(r"(?i)(NODE_COORD|EDGE_WEIGHT)_SECTION", source.text)
     given = _tsplib(source) if is_tsplib else _tabled(max(read_tables(source), key=lambda table: len(table.rows)))
@@ -138,6 +140,10 @@ def _headed(table: Table, top: int, columns: list[Any], metric: str) -> tuple[An
 
 
 def _placed(table: Table, rows: list[Any], columns: list[int], metric: str, named: int | None) -> tuple[Any, ...]:
+    if rows and column_name(rows[-1][1][0]) in TOTALS:
+        rows = rows[:-1]
+    if len(rows) < 2:
+        raise table.error(say("A tour needs at least two cities."))
     names: list[Any] = (
         list(range(1, len(rows) + 1)) if named is None else table.column(rows, named, say("A place's name"))
     )
@@ -146,14 +152,27 @@ def _placed(table: Table, rows: list[Any], columns: list[int], metric: str, name
         if name in seen:
             raise table.error(say("{name} is listed twice.", name=quoted(name)), line)
         seen.add(name)
-    return np.transpose([table.numbers(rows, column, say("A coordinate")) for column in columns]), metric, names
+    return _finite(table, rows, columns, say("A coordinate")), metric, names
+
+
+def _finite(table: Table, rows: list[Any], columns: Sequence[int], what: Text) -> np.ndarray:
+    found = np.transpose([table.numbers(rows, column, what) for column in columns])
+    for row, column in np.argwhere(~(abs(found) < 1e100))[:1]:
+        line, cells = rows[row]
+        raise table.error(say("{value} is too large, or not a number.", value=quoted(cells[columns[column]])), line)
+    return found
 
 
 def _distances(table: Table, rows: list[Any]) -> tuple[Any, ...] | None:
     """Named along the top, down the side, both or neither. With both, a triangle and the diagonal may be left empty."""
     names = [cells[0] for _, cells in rows[1:]]
-    if rows[0][1][-len(names) :] == names:
-        body = [(line, cells[1:]) for line, cells in rows[1:]]
+    top = rows[0][1][-len(names) :]
+    across, down = (
+        (top, names) if set(top) == set(names) else ([each.casefold() for each in own] for own in (top, names))
+    )
+    if sorted(across) == sorted(down):
+        order = range(len(down)) if across == down else list(map(across.index, down))
+        body = [(line, [cells[1 + n] if 1 + n < len(cells) else "" for n in order]) for line, cells in rows[1:]]
     else:
         has_top, has_side = len(rows[0][1]) == len(rows) - 1, len(rows[0][1]) == len(rows) + 1
         body = [(line, cells[has_side:]) for line, cells in rows[has_top:]]
@@ -165,7 +184,7 @@ def _distances(table: Table, rows: list[Any]) -> tuple[Any, ...] | None:
     filled = [
         (line, [cell if cell.strip("-—∞/") else "0" for cell in cells] + ["0"] * len(body)) for line, cells in body
     ]
-    matrix = np.transpose([table.numbers(filled, column, say("The cost")) for column in range(len(body))])
+    matrix = _finite(table, filled, range(len(body)), say("The cost"))
     is_given = np.array(
         [[n < len(cells) and bool(cells[n].strip("-—∞/")) for n in range(len(body))] for _, cells in body]
     )

@@ -224,7 +224,7 @@ def _run(
                 say("The best so far is {cost}", cost=problem.value(float(walk.costs[BEST]))),
                 total and min(counts[EVALUATIONS] / total, 1),
             )
-            if is_watched and counts[EVALUATIONS] >= due:
+            if is_watched and (counts[EVALUATIONS] >= due or is_over or walk.costs[BEST] <= problem.goal):
                 due = counts[EVALUATIONS] + (total // 200 if total else counts[EVALUATIONS] // 20)
                 shown = (
                     (walk.best if function in (evolve, algorithms.beam_search) else walk.state).copy()
