@@ -6,6 +6,7 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import mutual_info_score
 
 from tuiyan import quiz
 from tuiyan.core.language import LANGUAGES, translate
@@ -104,3 +105,25 @@ def test_any_weights_that_work_are_accepted():
 def test_a_hedge_scores_nothing(typed):
     assert judge(yes_or_no("", True), typed)
     assert judge(yes_or_no("", False), typed)
+
+
+@pytest.mark.parametrize(("typed", "right"), [("0,278", 0.278), ("1,414", 2**0.5), ("1,414", 1414)])
+def test_a_comma_may_be_a_decimal_point(typed, right):
+    assert judge(numbers("", right), typed) is None
+
+
+def test_a_side_may_be_a_square_and_factors_a_product():
+    side, factors = quiz.exercise("convolution", 1).parts[0], quiz.exercise("ngram", 1).parts[0]
+    assert judge(side, "2×2") is judge(side, "2 x 2") is None
+    assert judge(side, "2×3")
+    assert judge(numbers("", 2), "2×2")
+    product = str(factors.key).replace(",", " ×")
+    assert judge(factors, product) is judge(factors, f"P = {product} = 0.1") is None
+
+
+def test_gains_are_not_rounded_before_they_are_marked():
+    for seed in range(10):
+        exercise = quiz.exercise("gain", 2, seed)
+        a, b, y = ([cell.at() for cell in row[1:]] for row in exercise.given[1].rows)
+        bits = [mutual_info_score(each, y) / math.log(2) for each in (y, a, b)]
+        assert [part.answer[0] for part in exercise.parts[:3]] == pytest.approx(bits)

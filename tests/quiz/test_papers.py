@@ -1,6 +1,7 @@
 """From a class list to the grades."""
 
 import csv
+import errno
 import json
 import os
 import re
@@ -171,7 +172,14 @@ def test_a_damaged_quiz_is_refused(command, write, old, new, told):
 
 @pytest.mark.parametrize(
     "content",
-    ["Ann Lee\nBo Wu\n", "Ann, Lee\nBo, Wu\n", "2023级名单\nAnn Lee\nBo Wu\n", "Name,Sex\nAnn Lee,F\nBo Wu,M\n"],
+    [
+        "Ann Lee\nBo Wu\n",
+        "Name\nAnn, Lee\nBo, Wu\n",
+        "Name\nAnn Lee\nBo Wu\n",
+        "1 Ann Lee\n2 Bo Wu\n",
+        "2023级名单\nAnn Lee\nBo Wu\n",
+        "Name,Sex\nAnn Lee,F\nBo Wu,M\n",
+    ],
 )
 def test_names_alone_are_numbered(write, content):
     assert classes.read_class(write(content)) == [("1", "Ann Lee"), ("2", "Bo Wu")]
@@ -187,6 +195,22 @@ def test_a_name_beside_the_id_of_another_is_refused(made, command, write):
     assert "is not" in command("quiz", "mark", folder / "teacher/quiz.json", write(sheet))[2]
 
 
-@pytest.mark.parametrize("content", ["张三,李四\n王五,赵六\n", "Ann Lee,Bo Wu\nCy Ho,Di Ma\n"])
+@pytest.mark.parametrize(
+    "content",
+    ["张三,李四\n王五,赵六\n", "姓名\n张三 李四\n王五 赵六\n", "Ann,Bo\nCy,Di\n", "Ann Lee,Bo Wu\nCy Ho,Di Ma\n"],
+)
 def test_names_side_by_side_are_not_made_one_student(write, command, tmp_path, content):
     assert "Head the columns" in command("quiz", "make", write(content), "--output", tmp_path / "q")[2]
+
+
+def test_a_full_disk_leaves_no_papers_without_a_key(command, tmp_path, monkeypatch):
+    def fail_at_last(_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    room, line = iter(range(3)), ("quiz", "make", "--kinds", "cnn", "--output", tmp_path / "q")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail_at_last)
+        assert "No space" in command(*line)[2]
+    assert not list((tmp_path / "q").iterdir())
+    assert command(*line)[0] == 0

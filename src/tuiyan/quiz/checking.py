@@ -25,12 +25,16 @@ class EndlessError(BaseException):
 
 @dataclass(frozen=True)
 class Verdict:
-    """It is true if the function passed."""
+    """It is true if the function passed. Printing it shows our working beside the wrong answer.
+
+    `cases` counts those that were run. After a failure, `arguments` are the smallest found on which it fails,
+    `theirs` is what the function returned or raised, and `ours` is the right answer.
+    """
 
     passed: bool
     cases: int
-    arguments: tuple | None = None  # The smallest found on which it fails.
-    theirs: Any = None  # Or the exception.
+    arguments: tuple | None = None
+    theirs: Any = None
     ours: Any = None
     working: Working = field(default_factory=lambda: Working(say("Checking")), repr=False, compare=False)
 
@@ -108,7 +112,11 @@ def _written(value: Any) -> str:
 
 
 def check(function: Callable[..., Any], task: str, *, cases: int = 300, seed: int = 0) -> Verdict:
-    """`docs/quiz.md` says what each task's function is given, and what it must return."""
+    """Run `function` beside ours on so many random `cases`, and shrink the first that it gets wrong.
+
+    `task` is "astar", "alphabeta", "gain", "gradient", "convolution" or "value-iteration". The manual's page on
+    exercises says what each task's function is given, and what it must return.
+    """
     chosen, drawn = TASKS[one_of("task", task, list(TASKS))], random.Random(seed)
     if not callable(function):
         raise InputError(say("Give the function itself, without calling it."), "function")

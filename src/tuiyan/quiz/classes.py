@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tuiyan.core.errors import quoted
 from tuiyan.core.language import say
 from tuiyan.files.source import PathOrSource, Source
-from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Table, column_name, read_tables
+from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Row, Table, column_name, head_of, read_tables
 
 MOST_STUDENTS = 5000
 HEADINGS = {
@@ -18,6 +18,7 @@ HEADINGS = {
     "first": "firstname|givenname",
     "last": "lastname|surname|familyname",
 }
+TITLE, NOTE = re.compile(r"(?i)(名[单單册冊]|list|roster)\s*$"), re.compile(r"共\s*\d|人[数數]|[备備]注|備註")
 
 
 def same(number: str) -> str:
@@ -50,38 +51,50 @@ def cell_at(cells: list[str], place: int | None) -> str:
     return cells[place] if place is not None and place < len(cells) else ""
 
 
-def _listed(source: Source) -> Iterator[tuple[int, str | None, str]]:
-    """Each entry's line, number and name."""
-    top, blocks = header(table := only_list(source)) or (-1, [])
+def _entries(table: Table, top: int) -> list[Row]:
+    """The rows below the header, less titles, totals, notes and repeats of the header."""
     rows = [
         (line, cells)
         for line, cells in table.rows[top + 1 :]
-        if column_name(cells[0]) not in TOTALS
-        and not re.match(r"共\s*\d|人[数數]|[备備]注|備註", "".join(cells))
-        and (top < 0 or cells != table.rows[top][1])
+        if column_name(cells[0]) not in TOTALS and not NOTE.match("".join(cells))
     ]
-    if top < 0 and rows and re.search("名[单單册冊]$|(list|roster)$", " ".join(rows[0][1]).strip().lower()):
-        del rows[0]
-    width = max((len(cells) for _, cells in rows), default=0)
-    counted = [n for n in range(width) if all(re.search(r"\d", cell_at(cells, n)) for _, cells in rows)]
-    is_crowded = any(re.search(r"\s|[一-鿿]{2}", cell) for _, cells in rows if len(cells) > 1 for cell in cells)
-    if top < 0 and not counted and not is_crowded and width < 4:  # Names alone, which have spaces and commas in them.
-        yield from ((line, None, " ".join(cells)) for line, cells in rows)
+    if top >= 0:
+        return [row for row in rows if row[1] != table.rows[top][1]]
+    return rows[1:] if rows and TITLE.search(" ".join(rows[0][1])) else rows
+
+
+def _numbered(rows: list[Row]) -> set[int]:
+    """The columns with a digit in every cell."""
+    return {n for n in range(len(rows[0][1])) if all(re.search(r"\d", cell_at(cells, n)) for _, cells in rows)}
+
+
+def _rejoined(cells: list[str], first: int) -> list[str]:
+    """A name that was cut at its spaces or its comma. A number, or a whole Chinese name, is no part of another name."""
+    is_name = len(cells) > first and not re.search(r"\d|[一-鿿]{2}", " ".join(cells[first:]))
+    return [*cells[:first], " ".join(cells[first:])] if is_name else cells
+
+
+def _listed(source: Source) -> Iterator[tuple[int, str | None, str]]:
+    """Each entry's line, number and name."""
+    top, blocks = header(table := only_list(source)) or (-1, [])
+    if not (rows := _entries(table, top)):
         return
-    first = (blocks := blocks or [{"id": counted[0], "name": 1 - counted[0]} if counted and width < 3 else {}])[0]
-    unused = set(range(width)) - set(first.values())
-    if (unused and not first.keys() & {"name", "last"}) or (
-        "id" not in first and len(blocks) == 1 and unused & set(counted)
-    ):
-        raise source.error(say("Head the columns id and name."))
+    numbered, headings = _numbered(rows), table.rows[top][1] if blocks else []
+    blocks = blocks or [{"id": 0, "name": 1} if 0 in numbered else {"name": 0} | ({"id": 1} if 1 in numbered else {})]
+    places, last = blocks[0], max(len(headings) - 1, *blocks[0].values())
+    is_spaced = not source.is_binary and head_of(source)[0] == " "
+    if places.get("name") == last and (is_spaced or len(headings) == 1):
+        rows = [(line, _rejoined(cells, last)) for line, cells in rows]
+    # A column may be passed over only if it cannot be more students, their names or their ids.
+    unused = set(range(max(len(cells) for _, cells in rows))) - {n for each in blocks for n in each.values()}
+    is_named = len(headings) > 1 and places.keys() & {"name", "last"}
+    if unused and (not is_named or ("id" not in places and unused & numbered)):
+        raise source.error(say("Head the columns id and name, and give each student a row."))
     for places, (line, cells) in itertools.product(blocks, rows):
-        name = (
-            cell_at(cells, places.get("name"))
-            or " ".join(cell_at(cells, places.get(each)) for each in ("first", "last")).strip()
-        )
+        given, family, whole = (cell_at(cells, places.get(role)) for role in ("first", "last", "name"))
+        name, column = whole or f"{given} {family}".strip(), places.get("id", places.get("row"))
         is_note = len(cells) == 1 and len(places) > 1 and not cells[0].isalnum()
         if (name or cell_at(cells, places.get("id"))) and not is_note:
-            column = places.get("id", places.get("row"))
             yield line, None if column is None else cell_at(cells, column), name
 
 
@@ -94,10 +107,11 @@ def read_class(path: PathOrSource) -> list[tuple[str, str]]:
             raise source.error(
                 say("A spreadsheet has shortened the id {number}. Format that column as text.", number=number), line
             )
-        if not number or same(number) in students:
+        if number and same(number) in students:
+            raise source.error(say("{name} is listed twice.", name=quoted(number)), line)
+        if not number:
             raise source.error(
-                say("Each student needs an id of their own, and {name} has none.", name=quoted(name or number)),
-                line,
+                say("Each student needs an id of their own, and {name} has none.", name=quoted(name)), line
             )
         students[same(number)] = number, name
     if not 0 < len(students) <= MOST_STUDENTS:

@@ -1,8 +1,11 @@
 """`tuiyan quiz make`, `mark` and `list`. Their signatures make the commands, as lessons' do."""
 
+import contextlib
 import itertools
 import re
 import secrets
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +24,7 @@ from tuiyan.quiz.papers import SUFFIXES, Format, Paper
 from tuiyan.working import Table, Working
 
 USUAL, MOST_QUESTIONS, TRIES = "astar, alphabeta, gain, backprop, bellman", 100, 50
+NOT_IN_NAMES = re.compile(r"[^\w-]+")
 
 
 def set_papers(students: list[tuple[str, str]], kinds: list[str], level: int, seed: int) -> list[Paper]:
@@ -47,6 +51,39 @@ def _write_sheet(path: Any, headings: list[str], rows: list[list[Any]]) -> None:
     from tuiyan.files.frames import write_csv
 
     write_csv(path, pd.DataFrame(rows, columns=headings, dtype=object))
+
+
+def _printed(title: str, papers: list[Paper], format: Format, language: Language) -> dict[str, bytes]:
+    """Each student's paper, all of them together, and the key, by the names of their files."""
+    files, pages, keys = dict[str, list[str]](), list[str](), list[str]()
+    for number, each in enumerate(papers, 1):
+        report(say("Working the keys"), number / len(papers))
+        pages.append(printing.question_paper(title, each, format, language))
+        keys.append(printing.key(title, each, format, language))
+        files[f"students/{number:03}-{NOT_IN_NAMES.sub('_', each.heading)[:50]}"] = pages[-1:]
+    return {
+        name + SUFFIXES[format]: printing.bound(title, own, format, language).encode(errors="replace")
+        for name, own in (files | {"papers": pages, "teacher/key": keys}).items()
+    }
+
+
+@contextlib.contextmanager
+def _whole_or_nothing(folder: Path) -> Iterator[None]:
+    """Papers with no key are worse than none, and would keep the folder from being used again."""
+    inner = [folder / "students", folder / "teacher"]
+    try:
+        for each in inner:
+            each.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(say("{file} cannot be written: {cause}.", file=str(folder), cause=error.strerror)) from None
+    try:
+        yield
+    except BaseException:
+        for each in inner:
+            shutil.rmtree(each, ignore_errors=True)
+        for suffix in SUFFIXES.values():
+            (folder / f"papers{suffix}").unlink(missing_ok=True)
+        raise
 
 
 def make(
@@ -78,35 +115,17 @@ def make(
     whole_number("kinds", len(names), 1, MOST_QUESTIONS)
     seed = secrets.randbelow(10**15) if seed is None else seed
     papers = set_papers(classes.read_class(students) if students else [("1", "")], names, level, seed)
-    pages, keys, suffix = (
-        [printing.question_paper(title, each, format, language) for each in papers],
-        list[str](),
-        SUFFIXES[format],
-    )
-    for each in papers:
-        report(say("Working the keys"), len(keys) / len(papers))
-        keys.append(printing.key(title, each, format, language))
-    files = {
-        f"students/{n:03}-{re.sub(NOT_IN_NAMES, '_', each.heading)[:50]}{suffix}": [page]
-        for n, (each, page) in enumerate(zip(papers, pages, strict=True), 1)
-    }
-    files |= {f"papers{suffix}": pages, f"teacher/key{suffix}": keys}
-    try:
-        for inner in ("students", "teacher"):
-            (folder / inner).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(say("{file} cannot be written: {cause}.", file=output, cause=error.strerror)) from None
-    write_for_user(folder / "teacher/quiz.json", records.saved(title, seed, papers, language))
-    for name, own in files.items():
-        write_for_user(folder / name, printing.bound(title, own, format, language).encode(errors="replace"))
-    if moodle:
-        write_for_user(folder / "teacher/moodle.xml", printing.moodle(title, papers, language))
     parts = list(itertools.chain(*records.labels(papers[0].exercises)))
-    _write_sheet(
-        folder / "teacher/answers.csv",
-        ["id", "name", *parts],
-        [[each.number, each.name, *[""] * len(parts)] for each in papers],
-    )
+    files = _printed(title, papers, format, language) | {
+        "teacher/quiz.json": records.saved(title, seed, papers, language)
+    }
+    if moodle:
+        files["teacher/moodle.xml"] = printing.moodle(title, papers, language)
+    with _whole_or_nothing(folder):
+        for name, content in files.items():
+            write_for_user(folder / name, content)
+        blank = [[each.number, each.name, *[""] * len(parts)] for each in papers]
+        _write_sheet(folder / "teacher/answers.csv", ["id", "name", *parts], blank)
     told = say(
         "{count:,} {count:paper|papers} of {points} points, in {folder}. Its folder teacher has the "
         "key, and a sheet for the answers.",
@@ -170,12 +189,13 @@ def mark(
 
 def kinds(language: Language = "en") -> Report:
     table = Table(
-        None, [say("Kind"), say("Chapter"), ""], [[name, each.chapter, each.title] for name, each in KINDS.items()]
+        None,
+        [say("Kind"), say("Chapter"), say("Title")],
+        [[name, each.chapter, each.title] for name, each in KINDS.items()],
     )
     return Report({"kinds": {name: each.chapter for name, each in KINDS.items()}}, Working(say("Quiz"), answer=[table]))
 
 
-NOT_IN_NAMES = r"[^\w-]+"
 COMMANDS: dict[str, Any] = {
     "make": (make, say("Set a different paper for each student, with a worked key.")),
     "mark": (mark, say("Mark a sheet of answers, and point at each first wrong step.")),

@@ -16,10 +16,14 @@ YES, NO = say("yes"), say("no")
 
 @dataclass(frozen=True)
 class Part:
-    """numbers  in order               order    names in order
-    set      names in any order     choice   the number of one of the `detail`, from 0
-    walk     states in order; `detail` has, for each, those that may come next
-    weights  of a perceptron, then its bias; `detail` has the outputs wanted, in binary order
+    """One step of an exercise: its `prompt`, and the right `answer` in one of these forms.
+
+    - `numbers`, in order. A `detail` of "side" allows 2×2 for 2, and "factors" allows × between them.
+    - `order`: names, in order.
+    - `set`: names, in any order.
+    - `choice`: the index of one of the options in `detail`.
+    - `walk`: states in order. `detail` has, for each, those that may come next.
+    - `weights` of a perceptron, then its bias. `detail` has the outputs wanted, in binary order.
 
     `others` are conventions that the exercise does not use, each with the answer that it would give.
     """
@@ -48,26 +52,28 @@ class Part:
 
 @dataclass(frozen=True)
 class Exercise:
-    given: list[Any]  # Sentences, tables and scenes. None of them holds an answer.
+    """What is `given` (sentences, tables and scenes, none of which holds an answer) and the `parts` to answer."""
+
+    given: list[Any]
     parts: list[Part]
     solve: Callable[[], Sequence[Working | None]] = field(compare=False, repr=False)
     title: Any = None
 
     @property
     def workings(self) -> list[Working]:
+        """The solvers' workings, for the key."""
         return [each for each in self.solve() if each]
 
 
-Maker = Callable[
-    [random.Random, int], Exercise | None
-]  # From a level of 1 to 3. None: these numbers make a poor exercise.
+# From a level of 1 to 3. None: these numbers make a poor exercise.
+Maker = Callable[[random.Random, int], Exercise | None]
 
 
-def numbers(prompt: Any, values: Any, *others: tuple[Any, Any]) -> Part:
+def numbers(prompt: Any, values: Any, *others: tuple[Any, Any], detail: str | None = None) -> Part:
     def plain(given: Any) -> list[float]:
         return [round(float(each), 10) + 0 for each in np.ravel(given)]
 
-    return Part(prompt, "numbers", plain(values), others=[(name, plain(each)) for name, each in others])
+    return Part(prompt, "numbers", plain(values), detail, [(name, plain(each)) for name, each in others])
 
 
 def yes_or_no(prompt: Any, is_so: Any) -> Part:

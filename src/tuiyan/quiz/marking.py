@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tuiyan.core.errors import InputError, quoted
@@ -15,16 +15,19 @@ UNSIGNED = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
 NUMBER = re.compile(rf"([-+]?{UNSIGNED})(?: */ *(-?{UNSIGNED}))? *(%)?")
 SPELLINGS = "y yes true t 是 对 對 是的 能 可以 √ ✓", "n no false f 否 不 不是 错 錯 不能 不可以 × ✗"
 PASSED_OVER = r"\b(?:and|about|bits?|crossings?|times)\b|大?[约約]|[和次个個]|比特|位元"
-LONGEST = 2000
+TIMES, LONGEST, WRONG = "[×x*·⋅]", 2000, say("It is not right.")
 
 
 class Mark(NamedTuple):
-    right: list[bool]  # For each part.
+    """Which parts are `right`; the index of the `first_wrong` one, if any; and a `remark` on what is wrong with it."""
+
+    right: list[bool]
     first_wrong: int | None
-    remark: Any  # On the first wrong one.
+    remark: Any
 
     @property
     def score(self) -> int:
+        """The number of right parts."""
         return sum(self.right)
 
 
@@ -34,27 +37,29 @@ def plain(typed: Any) -> str:
     return re.sub(r" *[x×*] *10\^ *\(?(-?\d+)\)?", r"e\1", text).strip(" '\t\n").removesuffix(".")
 
 
-def _numbers(text: str, count: int) -> list[tuple[float, int]] | None:
-    """Each with its places of decimals, or 0 if it was not rounded. Labels such as "w1 =" are passed over."""
+def _readings(text: str, detail: Any) -> Iterator[str]:
+    """A comma may part two numbers, group thousands or be a decimal point. Labels such as "w1 =" are passed over."""
     text = re.sub(r"[^\s,;=≈:()\[\]]*[^\W\d][^\s,;=≈:]*(?:\([^()]*\))? *[=≈:]", " ", text)
-    text = re.sub(r"[^,;]*[=≈]", " ", text)  # Of "1/3 = 0.33", the last.
-    text = re.sub(PASSED_OVER, " ", text)
-    readings = [text, re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text), re.sub(r"(?<=\d),(?=\d)", ".", text)]
-    for each in readings:
-        found = NUMBER.findall(each)
-        if (
-            len(found) == count
-            and not re.search(r"[^\s,;()\[\]{}|]", NUMBER.sub("", each))
-            and all(float(below or 1) for _, below, _ in found)
-        ):
-            return [
-                (
-                    float(top) / float(below or 1) / (100 if percent else 1),
-                    0 if below or "e" in top else min(len(top.partition(".")[2]), 20) + 2 * bool(percent),
-                )
-                for top, below, percent in found
-            ]
-    return None
+    if detail == "factors":
+        yield re.sub(TIMES, " ", re.split("[=≈]", text)[0])
+    text = re.sub(PASSED_OVER, " ", re.sub(r"[^,;]*[=≈]", " ", text))  # Of "1/3 = 0.33", the last.
+    if detail == "side":
+        yield re.sub(rf"^ *(\d+) *(?:{TIMES}|by) *\1 *$", r"\1", text)
+    yield from (text, re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text), re.sub(r"(?<=\d),(?=\d)", ".", text))
+
+
+def _numbers(text: str) -> list[tuple[float, int]]:
+    """Each with its places of decimals, or 0 if it was not rounded. Empty if the text has anything else."""
+    found = NUMBER.findall(text)
+    if re.search(r"[^\s,;()\[\]{}|]", NUMBER.sub("", text)) or not all(float(below or 1) for _, below, _ in found):
+        return []
+    return [
+        (
+            float(top) / float(below or 1) / (100 if percent else 1),
+            0 if below or "e" in top else min(len(top.partition(".")[2]), 20) + 2 * bool(percent),
+        )
+        for top, below, percent in found
+    ]
 
 
 def slack_for(right: float) -> float:
@@ -91,53 +96,54 @@ def _chosen(text: str, options: Sequence[Any]) -> int | None:
     return lettered if not found[2] or named(found[2]) == lettered else None
 
 
+def _first_wrong(agrees: list[bool]) -> Text | None:
+    if all(agrees):
+        return None
+    return WRONG if len(agrees) == 1 else say("It goes wrong at item {number}.", number=agrees.index(False) + 1)
+
+
+def _weights_fault(weights: list[float], outputs: list[int]) -> Text | None:
+    for row, wanted in zip(itertools.product((0, 1), repeat=len(weights) - 1), outputs, strict=True):
+        if (sum(x * w for x, w in zip((*row, 1), weights, strict=True)) > 1e-9) != wanted:
+            return say("It gives the wrong output for {row}.", row=str(row))
+    return None
+
+
+def _numbers_fault(part: Part, answer: list[float], text: str) -> Text | None:
+    readings = [each for each in map(_numbers, _readings(text, part.detail)) if len(each) == len(answer)]
+    if not readings and re.match(r"\d{4}-\d\d-\d\d|\d+月\d+日|\d+-[a-z]{3}$", text):
+        return say("A spreadsheet has made it a date. Type it again, as text.")
+    if not readings:
+        return say("It should be {count} {count:number|numbers}.", count=len(answer))
+    faults = [
+        _weights_fault([value for value, _ in found], part.detail)
+        if part.form == "weights"
+        else _first_wrong([is_close(*each, right) for each, right in zip(found, answer, strict=True)])
+        for found in readings
+    ]
+    return faults[0] if all(faults) else None
+
+
+def _set_fault(names: set[str], wanted: set[str]) -> Text | None:
+    if names - wanted:
+        return say("{name} does not belong.", name=quoted(min(names - wanted).upper()))
+    return None if names == wanted else say("Something is missing.")
+
+
 def _fault(part: Part, answer: Any, text: str) -> Text | None:
     """What is wrong, if this were the answer."""
-    wrong = say("It is not right.")
     if part.form == "choice":
-        return None if _chosen(text, part.detail) == answer else wrong
+        return None if _chosen(text, part.detail) == answer else WRONG
     if part.form in ("numbers", "weights"):
-        if (found := _numbers(text, len(answer))) is None:
-            is_date = re.match(r"\d{4}-\d\d-\d\d|\d+月\d+日|\d+-[a-z]{3}$", text)
-            return (
-                say("A spreadsheet has made it a date. Type it again, as text.")
-                if is_date
-                else say("It should be {count} {count:number|numbers}.", count=len(answer))
-            )
-        if part.form == "weights":
-            rows = itertools.product((0, 1), repeat=len(found) - 1)
-            nets = [(row, sum(x * w for x, (w, _) in zip((*row, 1), found, strict=True))) for row in rows]
-            missed = next(
-                (row for (row, net), wanted in zip(nets, part.detail, strict=True) if (net > 1e-9) != wanted), None
-            )
-            return missed and say("It gives the wrong output for {row}.", row=str(missed))  # type: ignore[return-value]
-        agrees = [is_close(*each, right) for each, right in zip(found, answer, strict=True)]
-    else:
-        names, wanted = _names(text, answer), [each.casefold() for each in answer]
-        if part.form == "set":
-            return (
-                None
-                if set(names) == set(wanted)
-                else say("Something is missing.")
-                if set(names) < set(wanted)
-                else say("{name} does not belong.", name=quoted(min(set(names) - set(wanted)).upper()))
-            )
-        if part.form == "walk":
-            names = names if names[:1] == wanted[:1] else wanted[:1] + names
-            agrees = [
-                True,
-                *(b in part.detail.get(a, ()) for a, b in itertools.pairwise(names)),
-                *[False] * (len(names) < len(wanted)),
-            ]
-        else:
-            agrees = [a == b for a, b in itertools.zip_longest(names, wanted)]
-    return (
-        None
-        if all(agrees)
-        else wrong
-        if len(agrees) == 1
-        else say("It goes wrong at item {number}.", number=agrees.index(False) + 1)
-    )
+        return _numbers_fault(part, answer, text)
+    names, wanted = _names(text, answer), [each.casefold() for each in answer]
+    if part.form == "set":
+        return _set_fault(set(names), set(wanted))
+    if part.form == "order":
+        return _first_wrong([a == b for a, b in itertools.zip_longest(names, wanted)])
+    names = names if names[:1] == wanted[:1] else wanted[:1] + names  # A walk's start may be left out.
+    steps = [b in part.detail.get(a, ()) for a, b in itertools.pairwise(names)]
+    return _first_wrong([True, *steps, *[False] * (len(names) < len(wanted))])
 
 
 def judge(part: Part, typed: Any) -> Any:
@@ -151,7 +157,7 @@ def judge(part: Part, typed: Any) -> Any:
 
 
 def mark(exercise: Any, answers: Sequence[Any]) -> Mark:
-    """One answer for each part. Each right one scores 1."""
+    """Mark `answers`, one for each part of the exercise, as a student typed them. Each right one scores 1."""
     if isinstance(answers, str) or len(answers) != len(exercise.parts):
         raise InputError(say("Give a list of {count} answers.", count=len(exercise.parts)), "answers")
     remarks = [judge(part, typed) for part, typed in zip(exercise.parts, answers, strict=True)]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiyan import games, search
-from tuiyan.quiz.kinds.learning import gains
+from tuiyan.quiz.kinds.learning import first_split, gain_of
 from tuiyan.quiz.kinds.playing import leaves_seen
 from tuiyan.working import Working
 
@@ -78,13 +78,6 @@ def _draw_tree(random: random.Random, depth: int) -> Any:
 
 def _is_tree(tree: Any) -> bool:
     return isinstance(tree, int) or (bool(tree) and all(map(_is_tree, tree)))
-
-
-def _gain(values: list[str], labels: list[str]) -> tuple[Any, Working | None]:
-    import pandas as pd
-
-    found, working = gains(pd.DataFrame({"a": values}), pd.Series(labels, name="y"))
-    return found.get("a", 0), working
 
 
 def _gradient(X: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[Any, Working | None]:
@@ -162,7 +155,7 @@ TASKS = {
             if rows and all(len(row) == 2 for row in rows)
             else None
         ),
-        _gain,
+        lambda values, labels: (gain_of(values, labels), first_split({"a": values}, labels)),
     ),
     "gradient": Task(
         lambda random, size: (

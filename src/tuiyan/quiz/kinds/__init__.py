@@ -67,7 +67,7 @@ def chosen(names: list[str]) -> list[str]:
 
 
 def exercise(kind: str, level: int = 2, seed: Any = 0) -> Exercise:
-    """Numbers are drawn until they make a good one."""
+    """An exercise of one of the `KINDS`, at a `level` from 1, the easiest, to 3. A seed always gives the same one."""
     about, drawn = KINDS[one_of("kind", kind, list(KINDS))], random.Random(f"{kind} {level} {seed}")
     while not (found := about.make(drawn, whole_number("level", level, 1, 3))):
         pass

@@ -32,7 +32,7 @@ def ngram(random: random.Random, level: int) -> Exercise | None:
         return None
     names = say("1 is added to each count") if level == 1 else say("there is no smoothing"), say("V counts <unk> too")
     parts = [
-        numbers(say("Each factor, with the one for </s>"), own, *zip(names, others, strict=True)),
+        numbers(say("Each factor, with the one for </s>"), own, *zip(names, others, strict=True), detail="factors"),
         numbers(
             say("The sentence's probability"),
             own.prod(),

@@ -1,6 +1,8 @@
 """Exercises on learning from tables."""
 
 import random
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,10 @@ from tuiyan.core.language import listing, say, sentences
 from tuiyan.files.source import Source
 from tuiyan.quiz.exercise import Exercise, Part, are_apart, numbers
 from tuiyan.working import Table, Working
+from tuiyan.working.figures import short
 
 CLASSES = "NY"
+Columns = dict[str, list[str]]
 
 
 def _points(random: random.Random, count: int) -> tuple[list[int], list[int], Table]:
@@ -78,9 +82,7 @@ def descent(random: random.Random, level: int) -> Exercise | None:
     return Exercise([given, table], parts, lambda: [runs[-1].working]) if abs(gradient).min() > 0.1 else None
 
 
-def _cases(random: random.Random, level: int) -> tuple[Any, Any, Table] | None:
-    import pandas as pd
-
+def _cases(random: random.Random, level: int) -> tuple[Columns, list[str], Table] | None:
     count = 4 + 2 * level
     columns = {
         name: random.choices(values, k=count)
@@ -92,34 +94,51 @@ def _cases(random: random.Random, level: int) -> tuple[Any, Any, Table] | None:
     ):
         return None
     table = Table(None, ["", *range(1, count + 1)], [[name, *each] for name, each in (columns | {"y": labels}).items()])
-    return pd.DataFrame(columns), pd.Series(labels, name="y"), table
+    return columns, labels, table
 
 
-def gains(X: Any, y: Any) -> tuple[dict[str, float], Working]:
-    """Each column's, as ID3's working gives them at the root: to three places."""
+def _frames(columns: Columns, labels: list[str]) -> tuple[Any, Any]:
+    import pandas as pd
+
+    return pd.DataFrame(columns), pd.Series(labels, name="y")
+
+
+def entropy(labels: Sequence[str]) -> float:
+    from tuiyan.learn.trees.criteria import Criterion
+
+    return -Criterion("entropy", 1, 0).purity([len(labels), len(labels), *Counter(labels).values()]) / len(labels)
+
+
+def gain_of(values: Sequence[str], labels: Sequence[str]) -> float:
+    branches = [
+        [label for own, label in zip(values, labels, strict=True) if own == each] for each in sorted(set(values))
+    ]
+    return max(entropy(labels) - sum(len(each) * entropy(each) for each in branches) / len(labels), 0.0)
+
+
+def first_split(columns: Columns, labels: list[str]) -> Working:
     from tuiyan.learn import DecisionTreeClassifier
 
-    working = DecisionTreeClassifier(criterion="entropy", max_depth=1, engine="python", record=True).fit(X, y).working_
-    return {str(row[1].at()): row[3].at() for table in working.tables[:1] for row in table.rows}, working
+    stump = DecisionTreeClassifier(criterion="entropy", max_depth=1, engine="python", record=True)
+    return stump.fit(*_frames(columns, labels)).working_
 
 
 def gain(random: random.Random, level: int) -> Exercise | None:
     if not (cases := _cases(random, level)):
         return None
-    X, y, table = cases
-    found, working = gains(X, y)
-    if len(found) < X.shape[1] or min(found.values()) < 0.02 or not are_apart(list(found.values()), 0.03):
+    columns, labels, table = cases
+    found = {name: gain_of(values, labels) for name, values in columns.items()}
+    if min(shown := list(map(short, found.values()))) < 0.02 or not are_apart(shown, 0.03):
         return None
-    natural, entropy = say("the logarithm is natural"), working.steps[0].formulas[0].values[-1]
     parts = [
-        numbers(f"{name}", value, (natural, value * np.log(2)))
-        for name, value in [("H(y)", entropy), *((f"Gain({name})", found[name]) for name in X)]
+        numbers(name, value, (say("the logarithm is natural"), value * np.log(2)))
+        for name, value in [("H(y)", entropy(labels)), *((f"Gain({name})", found[name]) for name in columns)]
     ]
     parts.append(Part(say("The attribute at the root"), "set", [max(found, key=found.__getitem__)]))
     return Exercise(
         [say("Each column is an example, and y is its class. Use ID3, with logarithms to base 2."), table],
         parts,
-        lambda: [working],
+        lambda: [first_split(columns, labels)],
     )
 
 
@@ -129,7 +148,7 @@ def naive_bayes(random: random.Random, level: int) -> Exercise | None:
 
     if not (cases := _cases(random, level)):
         return None
-    (X, y, table), alpha = cases, int(level > 1)
+    (X, y), table, alpha = _frames(*cases[:2]), cases[2], int(level > 1)
     asked = X.head(1).assign(**{name: random.choice(sorted(set(X[name]))) for name in X})
     models = [
         CategoricalNB(alpha=each, smooth_prior=on_prior, engine="python").fit(X, y)

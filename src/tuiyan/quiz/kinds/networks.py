@@ -1,5 +1,6 @@
 """Exercises on neural networks and convolution."""
 
+import functools
 import itertools
 import random
 from typing import Any, get_args
@@ -9,6 +10,8 @@ import numpy as np
 from tuiyan import neural
 from tuiyan.core.language import listing, say
 from tuiyan.files.matrices import typed
+from tuiyan.neural import recurrence
+from tuiyan.neural.autodiff import Tensor
 from tuiyan.neural.backpropagation import Loss
 from tuiyan.quiz.exercise import Exercise, Part, grid, numbers, tenths, yes_or_no
 from tuiyan.quiz.marking import slack_for
@@ -27,10 +30,8 @@ def perceptron(random: random.Random, level: int) -> Exercise | None:
         level == 3 and outputs.sum() not in (3, 5)
     ):
         return None
-    found, changed = (
-        neural.train_perceptron(rows, 2 * outputs - 1, names=names, record=True, engine="python"),
-        random.randrange(len(rows)),
-    )
+    train = functools.partial(neural.train_perceptron, rows, 2 * outputs - 1, names=names, engine="python")
+    found, changed = train(), random.randrange(len(rows))
     other = "".join(str(each ^ (n == changed)) for n, each in enumerate(outputs))
     parts = [
         Part(
@@ -52,7 +53,7 @@ def perceptron(random: random.Random, level: int) -> Exercise | None:
     return Exercise(
         [say("A perceptron gives 1 if w · x + b > 0, and otherwise 0. Make one for this table."), table],
         parts,
-        lambda: [found.working, neural.boolean(other, record=True).working],
+        lambda: [train(record=True).working, neural.boolean(other, record=True).working],
     )
 
 
@@ -143,16 +144,17 @@ def cnn(random: random.Random, level: int) -> Exercise | None:
 
 def _is_spoiled_by_rounding(xs: list[float], W: float, U: float, b: float, right: float) -> bool:
     """Whether a student who keeps three places of each h would miss ∂L/∂U."""
-    h = slope = 0.0
+    weights, h = recurrence.Weights(*map(Tensor, ([[W]], [[U]], [b]))), Tensor([0.0])
     for x in xs:
-        before, h = h, round(float(np.tanh(W * x + U * h + b)), 3)
-        slope = (1 - h * h) * (before + U * slope)
-    return abs((h - 1) * slope - right) > slack_for(right) / 3
+        h = recurrence.rnn(weights, Tensor([x]), {"h": h})["h"]
+        h.value.round(3, out=h.value)  # In place, so that tanh's slope comes from the rounded value too.
+    ((h - 1) * (h - 1) / 2).sum().backward()
+    return abs(weights.U.grad.item() - right) > slack_for(right) / 3
 
 
 def rnn(random: random.Random, level: int) -> Exercise | None:
     xs, (W, U, b) = [random.choice((-1, 0.5, 1, 2)) for _ in range(2 + (level > 1))], tenths(random, 3).tolist()
-    found = neural.unroll(xs, "rnn", [W, U, b], record=True)
+    found = neural.unroll(xs, "rnn", [W, U, b])
     if abs(found.outputs).min() < 0.1 or abs(found.outputs).max() > 0.95 or abs(found.gradients[1]) < 0.05:
         return None
     if level == 3 and _is_spoiled_by_rounding(xs, W, U, b, found.gradients[1].item()):
@@ -171,7 +173,7 @@ def rnn(random: random.Random, level: int) -> Exercise | None:
             )
         ],
         parts,
-        lambda: [found.working],
+        lambda: [neural.unroll(xs, "rnn", [W, U, b], record=True).working],
     )
 
 
@@ -187,7 +189,7 @@ def convolution(random: random.Random, level: int) -> Exercise | None:
         neural.convolve(image, kernel, stride=stride, padding=padding, flip=flip).output for flip in (False, True)
     )
     parts = [
-        numbers(say("The output's side"), len(found)),
+        numbers(say("The output's side"), len(found), detail="side"),
         numbers(say("The output, row by row"), found, (say("the kernel is flipped"), flipped)),
     ]
     given = say(

@@ -9,7 +9,8 @@ import numpy as np
 
 from tuiyan import games, go
 from tuiyan.core.language import listing, say, sentences
-from tuiyan.go.board import WHITE
+from tuiyan.core.native import with_memoryviews
+from tuiyan.go.board import BLACK, EMPTY, WHITE, Board
 from tuiyan.quiz.exercise import Exercise, Part, are_apart, numbers
 from tuiyan.working import Table, Working, formula
 from tuiyan.working.figures import short
@@ -121,33 +122,30 @@ def selection(has_priors: bool, random: random.Random, level: int) -> Exercise |
     return Exercise([given, table], parts, lambda: [working])
 
 
+def _scattered(random: random.Random, game: go.Go, plies: int) -> Board:
+    """After so many legal moves at random."""
+    board = with_memoryviews(game.start().set_up(plies))
+    points = list(board.point_of[: game.pass_move])
+    for ply in range(plies):
+        colour = (BLACK, WHITE)[ply % 2]
+        board.play(random.choice([point for point in points if board.is_legal(point, colour)]), colour)
+    return board
+
+
 def capture(random: random.Random, level: int) -> Exercise | None:
-    """Black has just one move that captures."""
-    game, size = go.Go(5), 5
-    position = game.start()
-    for _ in range(10 + 2 * level):
-        position = position.after(random.choice([move for move in range(size**2) if not position.objection(move)]))
-    stones = position.stones
-    takes = {
-        move: np.argwhere((stones == WHITE) & (position.after(move).stones != WHITE))
-        for move in range(size**2)
-        if not position.objection(move)
-    }
-    takes = {move: taken for move, taken in takes.items() if len(taken)}
-    if len(takes) != 1 or len(next(iter(takes.values()))) != level or np.count_nonzero(stones) < len(position.turns):
+    """Black has just one move that captures, and nothing has been captured yet."""
+    board = _scattered(random, game := go.Go(5), plies := 10 + 2 * level)
+    stones = [point for point in board.point_of[: game.pass_move] if board.stones[point] != EMPTY]
+    taken = [point for point in stones if board.stones[point] == WHITE and board.liberties_at(point) == 1]
+    if len(stones) < plies or len(taken) != level or len(moves := {board.liberty(point, 0) for point in taken}) != 1:
         return None
-    ((move, taken),), working = takes.items(), Working(say("Capturing stones"))
-    names = [f"{'ABCDE'[column]}{size - row}" for row, column in taken.tolist()]
-    working.add_step(
-        say("{move} fills the last liberty of {stones}.", move=str(game.name(position, move)), stones=listing(names))
-    )
-    board = Table(
-        None,
-        ["", *"ABCDE"],
-        [[size - row, *(".XO"[each] for each in line)] for row, line in enumerate(stones.tolist())],
-    )
+    move, *names = (game.name(game.start(), board.move_of[point]) for point in (*moves, *taken))
+    working, (rows, columns) = Working(say("Capturing stones")), game.coordinates()
+    working.add_step(say("{move} fills the last liberty of {stones}.", move=move, stones=listing(names)))
+    lines = zip(rows, board.grid(board.stones).tolist(), strict=True)
+    table = Table(None, ["", *columns], [[row, *(".XO"[each] for each in line)] for row, line in lines])
     parts = [
-        Part(say("The point where Black can capture"), "set", [str(game.name(position, move))]),
+        Part(say("The point where Black can capture"), "set", [move]),
         Part(say("The stones that are taken"), "set", names),
     ]
-    return Exercise([say("X is Black and O is White. It is Black's move."), board], parts, lambda: [working])
+    return Exercise([say("X is Black and O is White. It is Black's move."), table], parts, lambda: [working])

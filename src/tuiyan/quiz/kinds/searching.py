@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuiyan import search
 from tuiyan.core.language import listing, say, sentences
@@ -51,18 +51,24 @@ def _tables(edges: Edges, h: dict[str, int] | None = None) -> list[Any]:
     ]
 
 
-def traced(route: Any, algorithm: Any, **options: Any) -> tuple[list[str], list[dict[str, float]]]:
-    """The nodes in the order that they leave OPEN, and after each expansion, OPEN with each node's g."""
+class Trace(NamedTuple):
+    order: list[str]  # In which the nodes leave OPEN.
+    opens: list[dict[str, float]]  # After each expansion, OPEN with each node's g.
+    path: list[str]
+    cost: float
+
+
+def traced(route: Any, algorithm: Any, **options: Any) -> Trace:
+    """Most draws are thrown away, so this does without `solve`, which would check each one's heuristic."""
     recorder, order, waiting, opens = Recorder(), list[str](), dict[str, float](), list[dict[str, float]]()
-    interpret(route, make_plan(algorithm, route.traits, None, None, options), math.inf, recorder)  # type: ignore[arg-type]
+    path = interpret(route, make_plan(algorithm, route.traits, None, None, options), math.inf, recorder).path  # type: ignore[arg-type]
     for event in recorder.events:
-        name = route.label(event.state)
         if event.kind == "selected":
-            order.append(name)
+            order.append(name := route.label(event.state))
             opens.append(waiting := {other: g for other, g in waiting.items() if other != name})
         elif event.kind == "queued":
-            waiting[name] = event.g
-    return order + ["G"] * (order[-1] != "G"), opens
+            waiting[route.label(event.state)] = event.g
+    return Trace(order + ["G"] * (order[-1] != "G"), opens, list(map(route.label, path)), route.path_cost(path))
 
 
 def _has_ties(opens: list[dict[str, float]], key: Any, depth: int = 2) -> bool:
@@ -76,9 +82,9 @@ def order(random: random.Random, level: int) -> Exercise | None:
     names: Any = ("breadth-first", "depth-first", "uniform-cost")
     runs = [traced(route, name) for name in names]
     if (
-        _has_ties(runs[2][1], lambda _, g: g)
-        or len({tuple(each) for each, _ in runs}) < 3
-        or len(runs[2][0]) < 4 + level
+        _has_ties(runs[2].opens, lambda _, g: g)
+        or len({tuple(each.order) for each in runs}) < 3
+        or len(runs[2].order) < 4 + level
     ):
         return None
     others: Any = [
@@ -89,10 +95,10 @@ def order(random: random.Random, level: int) -> Exercise | None:
         Part(
             say("{name}: the nodes, in the order that they leave OPEN", name=KINDS[name].title),
             "order",
-            found,
-            others=[(why, traced(route, name, **options)[0]) for why, options in others],
+            found.order,
+            others=[(why, traced(route, name, **options).order) for why, options in others],
         )
-        for name, (found, _) in zip(names, runs, strict=True)
+        for name, found in zip(names, runs, strict=True)
     ]
     rules = sentences(
         AT_EXPANSION,
@@ -119,21 +125,21 @@ def _estimates(random: random.Random, edges: Edges, left: dict[str, int]) -> dic
 def astar(random: random.Random, level: int) -> Exercise | None:
     edges, left = _roads(random, level)
     route = search.Route.from_edges(edges, "S", "G", directed=True, heuristic=(h := _estimates(random, edges, left)))
-    if (greedy := search.greedy(route, engine="python")).cost == left["S"]:
+    if (greedy := traced(route, "greedy")).cost == left["S"]:
         return None
-    found, opens = traced(route, "astar")
+    found, opens, path, least = traced(route, "astar")
     if (
         len(found) not in (3 + level + (level == 1), 4 + level)
         or len(opens[1]) < 2
         or _has_ties(opens[1:2], lambda node, g: g + h[node], 9)
         or _has_ties(opens, lambda node, g: g + h[node])
-        or _has_ties(traced(route, "greedy")[1], lambda node, _: h[node])
+        or _has_ties(greedy.opens, lambda node, _: h[node])
     ):
         return None
-    best, ranked = search.astar(route, engine="python"), sorted(opens[1], key=lambda node: opens[1][node] + h[node])
-    if any(sum(cost + left[b] == left[a] for a, b, cost in edges if a == node) > 1 for node in best.states):
+    ranked = sorted(opens[1], key=lambda node: opens[1][node] + h[node])
+    if any(sum(cost + left[b] == left[a] for a, b, cost in edges if a == node) > 1 for node in path):
         return None
-    early = search.astar(route, goal_test="generation", engine="python")
+    early = traced(route, "astar", goal_test="generation")
     parts = [
         Part(say("OPEN after two expansions, least f first"), "order", ranked),
         numbers(say("Their values of f"), [opens[1][node] + h[node] for node in ranked]),
@@ -141,10 +147,10 @@ def astar(random: random.Random, level: int) -> Exercise | None:
             say("CLOSED at the end, in order, with the goal"),
             "order",
             found,
-            others=[(AT_GENERATION, traced(route, "astar", goal_test="generation")[0])],
+            others=[(AT_GENERATION, early.order)],
         ),
-        Part(say("The path that A* finds"), "order", best.states, others=[(AT_GENERATION, early.states)]),
-        numbers(say("Its cost"), best.cost, (AT_GENERATION, early.cost)),
+        Part(say("The path that A* finds"), "order", path, others=[(AT_GENERATION, early.path)]),
+        numbers(say("Its cost"), least, (AT_GENERATION, early.cost)),
         numbers(say("The cost of the path that greedy search finds"), greedy.cost),
     ]
     return Exercise(
