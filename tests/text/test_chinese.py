@@ -98,3 +98,24 @@ def test_what_is_not_pinyin_is_named():
 
 def test_traditional_characters():
     assert text.segment("他們研究電腦的歷史").words == ["他們", "研究", "電腦", "的", "歷史"]
+
+
+@pytest.mark.parametrize("sentence", ["人工智能的历史", "你吃饭了吗？谢谢", "我们一起去学校", "今天天气很好"])
+def test_the_default_model_writes_everyday_sentences(sentence):
+    from pypinyin import lazy_pinyin
+
+    assert text.from_pinyin(" ".join(lazy_pinyin(sentence))).text == sentence
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'word,count\n研究,"5,000"\n生命,20\n',
+        '"词","词频"\n"研究","5000"\n"生命","20"\n',
+        "Common words\n\ncount;word\n5.0E+03;研究\n２０;生命\nTotal;5020\n",
+        "研究 5000 n\n生命 20 n\n",
+    ],
+)
+def test_word_lists_as_spreadsheets_save_them(tmp_path, content):
+    (tmp_path / "words.csv").write_text(content, "utf-8")
+    assert text.Dictionary.load(tmp_path / "words.csv").counts == {"研究": 5000, "生命": 20}

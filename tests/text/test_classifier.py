@@ -143,3 +143,11 @@ def test_hours_as_people_write_them(write):
 
 def test_identifiers_are_not_sentences(write):
     assert text.read_pairs(write("id,english,chinese\ns1,Hello,你好\n")) == [("Hello", "你好")]
+
+
+def test_a_label_is_one_class_however_it_was_typed_and_is_never_the_text(tmp_path):
+    (path := tmp_path / "mail.csv").write_text("label,text\nspam,win\nｓｐａｍ,prize\nSpam.,free\nham,hello\n", "utf-8")
+    assert text.read_labelled(path).labels == ["spam"] * 3 + ["ham"]
+    path.write_text("label,text\nspam,\nham,\n")
+    with pytest.raises(InputError, match="column of texts"):
+        text.read_labelled(path)

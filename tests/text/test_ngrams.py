@@ -174,3 +174,7 @@ def test_i_am_sam(write, command):
 def test_spaces_round_latin_words_are_not_cuts():
     assert text.tokenize("我用 AI 写程序") == list("我用▁ai▁写程序")
     assert text.NGram().fit([["我", "喜欢", "猫"]]).split("我喜欢猫") == ["我", "喜欢", "猫"]
+
+
+def test_an_accent_is_the_same_in_one_code_or_two():
+    assert text.tokenize("Cafe\u0301 caf\u00e9") == ["caf\u00e9"] * 2

@@ -83,3 +83,11 @@ def test_scores_are_gensim_s(data):
 
 def test_an_unknown_word_gets_a_suggestion(command):
     assert "Did you mean king" in command("text", "similar", "--words", "kingg")[2]
+
+
+@pytest.mark.parametrize("row", ["{a},{b},{rating}", "{rating},{a},{b}", "7,{a},{b},{rating}"])
+def test_ratings_are_found_in_any_column_and_nan_is_none(tmp_path, row):
+    vectors = text.Vectors(list("abcd"), [[1, 0], [1, 0.1], [1, 1], [0, 1]])
+    lines = [row.format(a="a", b=b, rating=rating) for b, rating in zip("bcd", (9, 5, 1), strict=True)]
+    (tmp_path / "list.csv").write_text("\n".join([*lines, row.replace("7", "").format(a="b", b="c", rating="NaN")]))
+    assert vectors.score(tmp_path / "list.csv")[:3] == ("pairs", pytest.approx(1), 3)

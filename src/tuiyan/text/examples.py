@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from tuiyan.core.language import Language, Text, catalogue, translate
+from tuiyan.core.language import Language, Text, catalogue, say, translate
 from tuiyan.files.source import Source
 
 CORPUS = {
@@ -97,9 +97,9 @@ def village(language: Language) -> Source:
 
 
 def messages(language: Language) -> Source:
-    return Source.from_text(
-        "\n".join(["label\ttext", *(f"{each[0]}\t{each[1 + (language != 'en')]}" for each in MESSAGES)]), "messages.tsv"
-    )
+    names = {"spam": translate(say("spam"), language), "ham": translate(say("ham"), language)}
+    rows = (f"{names[kind]}\t{texts[language != 'en']}" for kind, *texts in MESSAGES)
+    return Source.from_text("\n".join(["label\ttext", *rows]), "messages.tsv")
 
 
 def pairs() -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ from tuiyan.core.progress import report
 from tuiyan.files.archives import members
 from tuiyan.files.folders import sorted_by_folder
 from tuiyan.files.mail import Message, read_mail
+from tuiyan.files.names import tidied
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.files.tables import column_name
 from tuiyan.files.texts import LABELS, SIDES, TextTable, is_table, read_text_table
@@ -22,6 +23,8 @@ HALF = re.compile(r"(?<![a-z])[ap](?=\.?m(?![a-z]))|下午|晚上|上午|凌晨"
 
 @dataclass(frozen=True)
 class Labelled:
+    """Texts, each with its class or None."""
+
     names: list[str]  # Of the files, or the rows' line numbers.
     messages: list[Message]
     labels: list[str | None]
@@ -56,6 +59,8 @@ def _from_table(table: TextTable, text: str | None, label: str | None) -> Labell
     body, subject, time = table.main_text(text), table.named(SUBJECTS), table.named(TIMES)
     others = [place for place in range(len(table.headings)) if place not in (body, subject, time)]
     kind = table.named(LABELS) if label is None else table.place(label)
+    if kind == body:
+        raise table.source.error(say("It needs a column of texts, besides the column of their classes."))
     if kind is None:
         few = [
             place
@@ -63,8 +68,9 @@ def _from_table(table: TextTable, text: str | None, label: str | None) -> Labell
             if 1 < len({cell.casefold() for cell in table.cells(place)} - {""}) <= max(len(table.rows) / 2, 2)
         ]
         kind = few[0] if len(few) == 1 else None
-    spellings: dict[str, str] = {}
     rows = [(line, cells) for line, cells in table.rows if cells[body] or (subject is not None and cells[subject])]
+    labels = [""] * len(rows) if kind is None else [cells[kind] for _, cells in rows]
+    spellings: dict[str, str] = {}
     return Labelled(
         [str(line) for line, _ in rows],
         [
@@ -75,10 +81,7 @@ def _from_table(table: TextTable, text: str | None, label: str | None) -> Labell
             )
             for _, cells in rows
         ],
-        [
-            None if kind is None else spellings.setdefault(cells[kind].casefold(), cells[kind]) or None
-            for _, cells in rows
-        ],
+        [spellings.setdefault(tidied(each).casefold(), each) or None for each in labels],
     )
 
 
@@ -106,6 +109,6 @@ def read_pairs(path: PathOrSource, columns: Sequence[str] = ()) -> list[tuple[st
         list(map(table.place, columns))
         or (named if len(named) > 1 else worded if len(worded) > 1 else [0, 1][: len(table.headings)])[:2]
     )
-    if len(set(places)) != 2 or len(places) != 2:
+    if len(set(places)) != 2 or len(places) != 2 or not all(any(table.cells(place)) for place in places):
         raise table.source.error(say("Two columns are needed: a sentence and its translation."))
     return list(zip(*map(table.cells, places), strict=True))

@@ -1,9 +1,8 @@
-"""Pinyin to characters. The characters are hidden, the syllables are seen, and Viterbi's algorithm finds the
-likeliest.
-"""
+"""Pinyin to characters by Viterbi's algorithm: the characters are hidden, and the syllables are seen."""
 
 import collections
 import functools
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -16,13 +15,14 @@ from tuiyan.core.language import say
 from tuiyan.core.progress import report
 from tuiyan.text.ngrams import NGram
 from tuiyan.text.segmentation import common_words
-from tuiyan.text.tokens import BEGIN, UNKNOWN
+from tuiyan.text.tokens import BEGIN, END, MARKS, UNKNOWN
 
 if TYPE_CHECKING:
     from tuiyan.working import Working
 
 MOST_STATES, LONGEST_SYLLABLE, MOST_LETTERS = 400, 6, 2000  # No syllable has more characters, so bigrams are exact.
 FIRST_READING, OTHER_READING = 5.0, 0.01  # Added to the times that pypinyin's phrases have it.
+USES_A_COUNT = 100  # The word list's counts are scaled down by this.
 PUNCTUATION = dict(zip(",.?!;:", "，。？！；：", strict=True))
 
 
@@ -39,6 +39,8 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Converted:
+    """The likeliest `text`, the `syllables` that the letters were parted into, and ln P of the two together."""
+
     text: str
     syllables: list[str]
     log_probability: float
@@ -61,21 +63,29 @@ def readings() -> dict[str, dict[str, float]]:
         for phrase, each in PHRASES_DICT.items()
         for character, sounds in zip(phrase, each, strict=False)
     )
+    alone = common_words().counts
     for code, listed in PINYIN_DICT.items():
         sounds = dict.fromkeys(map(plain, listed.split(",")))
         counts = [seen[chr(code), sound] + (OTHER_READING if n else FIRST_READING) for n, sound in enumerate(sounds)]
+        counts[0] += (
+            alone.get(chr(code), 0) / USES_A_COUNT
+        )  # The phrases have 的 mostly as in 目的, which is its rare use.
         for sound, count in zip(sounds, counts, strict=True):
             found[sound][chr(code)] = count / sum(counts)
     return {sound: characters for sound, characters in found.items() if re.search("[aeiouv]", sound)}
 
 
+class Spelling(NGram):
+    """Its sentences are single words. So a text is many of them: after </s>, it begins again."""
+
+
 @functools.cache
-def usual_model(order: int = 3, is_traditional: bool = False) -> NGram:
-    """Of common words drawn at random: it knows how words are spelled, but nothing of how they follow each other."""
+def usual_model(order: int = 3, is_traditional: bool = False) -> Spelling:
+    """It knows how common each word is, but nothing of how words follow each other."""
     counts = common_words(-is_traditional).counts
-    words, shares = np.array(list(counts), object), np.array(list(counts.values()), float)
-    drawn = np.random.default_rng(0).choice(words, (40_000, 10), p=shares / shares.sum())
-    return NGram(order, "interpolation").fit(list("".join(row)) for row in [*drawn, *words[:, None]])
+    copies = (itertools.repeat(tuple(word), round(count / USES_A_COUNT) or 1) for word, count in counts.items())
+    punctuation = [(MARKS[UNKNOWN],)] * len(counts)  # Like anything else unknown, it is a word of its own.
+    return Spelling(order, discount=0.01).fit(itertools.chain(*copies, punctuation))
 
 
 def viterbi(letters: str, model: NGram) -> dict[int, Column]:
@@ -107,25 +117,37 @@ def _options(piece: str, model: NGram) -> dict[int, float]:
     }
 
 
+def _chances(model: NGram, contexts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    grams = np.column_stack([contexts, tokens]).astype(np.int32)
+    return model.chances(grams.ravel()).reshape(grams.shape)[:, -1].astype(float)
+
+
+def _best_ending(column: Column, model: NGram) -> tuple[int, float]:
+    """The row after which a word best ends, and the chance that it does. Running text may stop anywhere."""
+    if not isinstance(model, Spelling):
+        return 0, 1.0
+    stops = _chances(model, column.contexts, np.full(len(column.logs), END))
+    return (row := int((column.logs + np.log(stops)).argmax())), stops[row]
+
+
 def _extended(column: Column, start: int, model: NGram, options: dict[int, float]) -> Column:
-    rows, chosen = np.divmod(np.arange(len(column.logs) * len(options)), len(options))
-    grams = np.column_stack([column.contexts[rows], np.array(list(options), np.int32)[chosen]])
-    moves, sounds = (
-        model.chances(grams.ravel()).reshape(grams.shape)[:, -1].astype(float),
-        np.array(list(options.values()))[chosen],
-    )
-    return Column(
-        grams[:, 1:],
-        column.logs[rows] + np.log(np.maximum(moves * sounds, 1e-30)),
-        np.full(len(rows), start),
-        rows,
-        moves,
-        sounds,
-    )
+    contexts, rows, stops = column.contexts, np.arange(len(column.logs)), np.ones(len(column.logs))
+    if start and isinstance(model, Spelling):  # One more way on: to begin a new word.
+        row, stop = _best_ending(column, model)
+        contexts = np.vstack([contexts, np.full_like(contexts[0], BEGIN)])
+        rows, stops = np.append(rows, row), np.append(stops, stop)
+    ways, chosen = np.divmod(np.arange(len(rows) * len(options)), len(options))
+    characters, sounds = np.array(list(options), np.int32)[chosen], np.array(list(options.values()))[chosen]
+    moves = stops[ways] * _chances(model, contexts[ways], characters)
+    logs = column.logs[rows[ways]] + np.log(np.maximum(moves * sounds, 1e-30))
+    onward = np.column_stack([contexts[ways, 1:], characters])
+    return Column(onward, logs, np.full(len(ways), start), rows[ways], moves, sounds)
 
 
 def from_pinyin(pinyin: str, model: NGram | None = None, *, record: bool = False) -> Converted:
-    """`model` must be of characters. Tones are passed over, and ü may be typed as v."""
+    """The likeliest characters. `model` is an n-gram model of characters; by default, one of common words. Tones are
+    passed over, spaces are optional, and ü may be typed as v.
+    """
     model, letters = model or usual_model(), " ".join(re.sub("(?<=[a-z])[0-5]|['’]", " ", toneless(pinyin)).split())
     if not 0 < len(letters) <= MOST_LETTERS:
         raise InputError(say("Give from 1 to {most:,} letters of pinyin.", most=MOST_LETTERS), "pinyin")
@@ -135,7 +157,8 @@ def from_pinyin(pinyin: str, model: NGram | None = None, *, record: bool = False
         raise InputError(
             say("{value} is not pinyin for any characters that the corpus has.", value=quoted(stuck)), "pinyin"
         )
-    row, log = 0, float(columns[end].logs[0])
+    row, stop = _best_ending(columns[end], model)
+    log = float(columns[end].logs[row] + np.log(stop))
     while end:
         path.insert(0, (end, row))
         end, row = int(columns[end].starts[row]), int(columns[end].rows[row])

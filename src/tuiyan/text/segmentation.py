@@ -7,21 +7,23 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from tuiyan.core.errors import InputError, one_of, quoted
 from tuiyan.core.language import say
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.files.tables import read_tables
 from tuiyan.files.texts import TABLES, read_lines
-from tuiyan.text.tokens import HAN
+from tuiyan.text.tokens import CHINESE, HAN
 
 if TYPE_CHECKING:
     from tuiyan.working import Working
 
 Method = Literal["best-path", "forward", "backward"]
 RUN = re.compile(rf"([{HAN}a-zA-Z0-9+#&._%\-]+)")  # What a word may be made of, as in jieba.
-COUNT, LONGEST_WORD = re.compile(r"[0-9]{0,15}\.?[0-9]{1,15}([eE]-?[0-9]{1,2})?"), 100
+COUNT, LONGEST_WORD = re.compile(r"\d{0,15}\.?\d{1,15}([eE][-+]?\d{1,2})?"), 100
+SEPARATOR = re.compile(r"[,，;、]|(?<=\S)/[a-zA-Z]+")  # The last is a part of speech, as in 研究/v.
+THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}(?!\d))")
 
 
 class Dictionary:
@@ -41,30 +43,21 @@ class Dictionary:
         """A word to a line, with its count after it or not, as in jieba's lists; or text with spaces between its
         words.
         """
-        source = Source.open(path)
-        is_workbook = source.is_binary and source.suffix in TABLES
-        lines = (
-            [" ".join(cells) for _, cells in read_tables(source)[0].rows]
-            if is_workbook
-            else read_lines(source if source.suffix not in TABLES else Source("", source.data))
-        )
-        rows = [cells for line in lines if (cells := re.sub("[,，;、]|(?<=\\S)/[a-zA-Z]+", " ", line).split())]
-        numbers = [[cell for cell in cells if COUNT.fullmatch(cell)] for cells in rows]
-        is_list = 2 * sum(
-            len(cells) in (2, 3, 4) and bool(own) for cells, own in zip(rows, numbers, strict=True)
-        ) > len(rows)
-        counts: Any = collections.Counter()
-        for cells, own in zip(rows, numbers, strict=True):
-            if is_list and own and len(cells) > 1:
-                count = float(own[-1])
-                counts[next((cell for cell in cells if cell not in own), cells[0])] += (
-                    int(count) if count.is_integer() else count
-                )
-            elif not is_list or len(cells) == 1 or cells[1].isascii():  # Not a header.
-                counts.update(cells[:1] if is_list else cells)
-        if not +counts:
+        source, counts = Source.open(path), collections.defaultdict[str, float](int)
+        rows = _rows_of(source)
+        entries = list(map(_word_and_count, rows))
+        is_list, is_begun = 2 * entries.count(None) <= len(rows), False
+        for cells, entry in zip(rows, entries, strict=True):
+            if not is_list:
+                for word in cells:
+                    counts[word] += 1
+            elif entry and entry[0].lower() != "total":
+                counts[entry[0]], is_begun = counts[entry[0]] + entry[1], True
+            elif not entry and (is_begun or (CHINESE.match(cells[0]) and "".join(cells[1:]).isascii())):  # No heading.
+                counts[cells[0]] += 1
+        if not any(counts.values()):
             raise source.error(say("The file is empty."))
-        return cls(+counts)
+        return cls({word: count for word, count in counts.items() if count})
 
     def ends(self, run: str, start: int) -> list[int]:
         """Of the words that begin here, shortest first. A character that begins none stands for itself."""
@@ -72,7 +65,25 @@ class Dictionary:
         return [end for end in range(start + 1, reach + 1) if run[start:end] in self.counts] or [start + 1]
 
     def log(self, word: str) -> float:
+        """ln P of a word. One that is not listed counts as seen once."""
         return math.log(self.counts.get(word, self.least)) - math.log(self.total)
+
+
+def _rows_of(source: Source) -> list[list[str]]:
+    if source.suffix in TABLES:
+        lines = [" ".join(THOUSANDS.sub("", cell) for cell in cells) for _, cells in read_tables(source)[0].rows]
+    else:
+        lines = list(read_lines(source))
+    return [cells for line in lines if (cells := SEPARATOR.sub(" ", line).split())]
+
+
+def _word_and_count(cells: list[str]) -> tuple[str, float] | None:
+    """A row of a list may also have a rank and a part of speech."""
+    numbers = [cell for cell in cells if COUNT.fullmatch(cell)]
+    if not numbers or len(cells) not in (2, 3, 4):
+        return None
+    count = float(numbers[-1])
+    return next((cell for cell in cells if cell not in numbers), cells[0]), int(count) if count.is_integer() else count
 
 
 @functools.cache
@@ -127,6 +138,8 @@ METHODS = {"best-path": best_path, "forward": forward, "backward": backward}
 
 @dataclass(frozen=True)
 class Segmented:
+    """The `words`, with each punctuation mark as one; and the `working`, if it was recorded."""
+
     words: list[str]
     working: "Working | None" = field(default=None, repr=False, compare=False)
 
@@ -134,7 +147,9 @@ class Segmented:
 def segment(
     text: str, dictionary: Dictionary | None = None, method: Method = "best-path", *, record: bool = False
 ) -> Segmented:
-    """By default, with the built-in list of common words. Spaces part words, and are dropped."""
+    """Cut Chinese into words, by the likeliest path or by maximum matching ("forward" or "backward"). The default
+    dictionary is of common words. Spaces part words, and are dropped.
+    """
     dictionary, cut, words = (
         dictionary or common_words(),
         METHODS[one_of("method", method, get_args(Method))],

@@ -3,6 +3,7 @@
 import collections
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -59,7 +60,7 @@ class Tokenizer:
         if self.by == "spaces":
             return line.split()
         line = ENDS.sub(" ", line) if "s>" in line else line
-        line = line if self.keep_case else line.lower()
+        line = unicodedata.normalize("NFC", line if self.keep_case else line.lower())  # é may be one code or two.
         if self.by == "character":
             return list(SPACE.join(line.split()))
         if line.isascii():

@@ -87,7 +87,7 @@ class Vectors:
         """On a list of pairs of words with people's ratings, or of analogies with four words to a line."""
         source = Source.open(path)
         rows = [cells for _, cells in read_tables(source)[0].rows if not cells[0].startswith(("#", ":"))]
-        pairs = [(cells[0], cells[1], rating) for cells in rows if (rating := next(filter(is_number, cells[2:]), None))]
+        pairs = [pair for cells in rows if (pair := _rated(cells))]
         questions: Sequence[Sequence[str]] = pairs or [cells for cells in rows if len(cells) == 4]
         known = [each for each in questions if all(word in self for word in each[: 2 if pairs else 4])]
         if len(known) < 2:
@@ -137,6 +137,13 @@ class Vectors:
             raise source.error(
                 say("This is not a whole file of word vectors. One in binary needs a name that ends in .bin.")
             ) from None
+
+
+def _rated(cells: list[str]) -> tuple[str, str, str] | None:
+    """Two words and the first number after them; or else before, where it may also be the row's number."""
+    first = int(len(cells) > 2 and is_number(cells[0]) and not is_number(cells[2]))
+    ratings = (cell for cell in cells[first + 2 :] + cells[:first] if is_number(cell) and re.search(r"\d", cell))
+    return (cells[first], cells[first + 1], rating) if (rating := next(ratings, None)) else None
 
 
 def _binary(source: Source) -> tuple[list[str], np.ndarray]:

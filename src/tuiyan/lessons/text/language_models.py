@@ -209,7 +209,11 @@ GENERATE = Lesson(
     summary=say("List the likely next words, and write by drawing from them."),
     idea=say("A model that can predict can also write: draw a word, add it to the context, and draw again."),
     to_try=say("Drop in a novel, and raise n from 1 to 5. When does it stop inventing and start copying?"),
-    example=lambda language: {"corpus": examples.corpus(language), "start": examples.START[language]},
+    example=lambda language: {
+        "corpus": examples.corpus(language),
+        "start": examples.START[language],
+        "smoothing": "none",
+    },
     rival={"temperature": "0"},
 )
 BEAM = Lesson(

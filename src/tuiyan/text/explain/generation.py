@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from tuiyan.core.errors import quoted
 from tuiyan.core.language import say
 from tuiyan.text.beams import Beams
 from tuiyan.text.explain.ngrams import chance
@@ -29,7 +30,7 @@ def add_draws(working: Working, model: LanguageModel, start: Sequence[str], draw
         working.add_step(
             say(
                 "Draw the next token: {token}, which has probability {chance}.",
-                token=clipped(draw.token),
+                token=quoted(draw.token),
                 chance=chance(draw.chance),
             )
         )

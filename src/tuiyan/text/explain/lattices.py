@@ -6,7 +6,7 @@ from typing import Any
 from tuiyan.core.language import listing, say
 from tuiyan.text.explain.ngrams import chance
 from tuiyan.text.ngrams import NGram
-from tuiyan.text.pinyin import Column
+from tuiyan.text.pinyin import Column, Spelling
 from tuiyan.text.segmentation import METHODS, Dictionary, best_onward
 from tuiyan.working import Working, formula
 from tuiyan.working.figures import short, term
@@ -113,16 +113,13 @@ def explain_segmentation(run: str, dictionary: Dictionary, method: str, words: l
 def explain_pinyin(
     model: NGram, columns: dict[int, Column], path: list[tuple[int, int]], syllables: list[str], written: str
 ) -> Working:
-    working = Working(
-        say("Viterbi's algorithm"),
-        [
-            say(
-                "Each node shows ln P of the best way to it. Only the best few are drawn. The text "
-                "may stop anywhere, so </s> is not counted."
-            )
-        ],
-        answer=[listing([written])],
+    ending = (
+        say("The model knows single words. Where a new one begins, P is that of </s> times that of beginning so.")
+        if isinstance(model, Spelling)
+        else say("The text may stop anywhere, so </s> is not counted.")
     )
+    conventions: list[Any] = [say("Each node shows ln P of the best way to it. Only the best few are drawn."), ending]
+    working = Working(say("Viterbi's algorithm"), conventions, answer=[listing([written])])
     path, across, down = path[:SHOWN_COLUMNS], 104, 58
     canvas = working.add_scene(
         Canvas(say("The trellis"), across * max(len(path), 3), down * SHOWN_ROWS + 44, [("path", say("best"))])

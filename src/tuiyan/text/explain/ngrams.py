@@ -116,7 +116,7 @@ def explain_sentence(model: NGram, sentence: Sequence[str]) -> Working:
             perplexity=perplexity,
         )
     )
-    unknown = [clipped(word) for word in sentence if word not in model.vocabulary.numbers]
+    unknown = [quoted(word) for word in sentence if word not in model.vocabulary.numbers]
     working.answer += [say("It does not know {words}.", words=some(unknown))] * bool(unknown)
     if len(zeros := np.flatnonzero(chances[1:] == 0) + 1):
         working.answer.append(_zero(words[zeros[0]], words[max(zeros[0] - model.order + 1, 0) : zeros[0]]))

@@ -107,7 +107,10 @@ def explain_tf_idf(found: Weighted, names: Sequence[str], query: list[str], top:
 
 
 def explain_ppmi(words: list[str], counts: Any, information: Any, power: float, focus: str | None) -> Working:
-    working, first = Working(say("Words by their neighbours")), words.index(focus) if focus in words else 0
+    working, first = (
+        Working(say("Words by their neighbours")),
+        next((words.index(each) for each in (focus, focus and focus.lower()) if each in words), 0),
+    )
     cosines = unit_rows(information) @ information[[first]].toarray()[0]
     rows = (
         list(dict.fromkeys([first, *np.argsort(-cosines, kind="stable").tolist()]))[:6]
@@ -157,7 +160,10 @@ def mapped_words(vectors: Vectors, focus: Sequence[str], known: int | None = Non
     near = [[word for word, _ in vectors.neighbours(each, MAPPED // 2)] for each in focus]
     usual = [word for word in vectors.words[:known] if word[:1].isalnum()] or vectors.words[:known]
     wanted = [*(vectors.words[vectors.row(each)] for each in focus), *itertools.chain(*zip(*near, strict=False))]
-    return list(dict.fromkeys(wanted or usual[max(min(len(usual) - MAPPED, 100), 0) :]))[:MAPPED]
+    if not wanted and len(usual) <= 3 * MAPPED // 2:
+        return usual
+    # In a large vocabulary the commonest words are "the" and its like, which say little.
+    return list(dict.fromkeys(wanted or usual[min(len(usual) - MAPPED, 100) :]))[:MAPPED]
 
 
 def draw_map(
