@@ -7,6 +7,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tuiyan import InputError, rl
+from tuiyan.lessons import rl as lessons
+from tuiyan.rl import training
 
 
 @pytest.mark.parametrize("name", ["FrozenLake", "CliffWalking", "Taxi"])
@@ -79,3 +81,31 @@ def test_agents_of_format_1_still_open():
     folder = Path(__file__).parent / "saved"
     assert rl.load(folder / "1-table.safetensors").score(episodes=1) == -13
     assert rl.load(folder / "1-network.safetensors").score(episodes=3) > 400
+
+
+@pytest.mark.parametrize(
+    "story", ["A → go → 1 → B → go → 2 → C", "(A, go, 1, B), (B, go, 2, C)", "（A，go，1，B）；（B，go，2，C）"]
+)
+def test_an_episode_as_exams_write_it(story):
+    found = lessons.episode(story, q="b GO=10", learning_rate=1).result
+    assert (found["states"], found["q"].tolist()) == (["A", "B", "C"], [[10], [2], [0]])
+
+
+def test_a_sample_does_not_end_its_episode():
+    assert lessons.episode("(B, go, 2, C); (A, go, 1, B)", learning_rate=1, discount=1).result["q"][2, 0] == 3
+
+
+def test_endless_episodes_are_not_left_to_the_interpreter(monkeypatch):
+    asked = []
+    monkeypatch.setattr(training, "should_compile", lambda engine, kind, work: asked.append(work))
+    monkeypatch.setattr(training, "Loop", lambda *parts: lambda *more: 0)
+    for policy in ("right", "up"):
+        world = rl.GridWorld("S G", slip=0, discount=0.9)
+        rl.estimate(world, dict.fromkeys(world.states, policy), episodes=1)
+    assert asked[1] / asked[0] == pytest.approx(10_000)
+
+
+def test_a_learning_rate_of_0_is_refused():
+    for learn in (rl.train, rl.estimate):
+        with pytest.raises(InputError, match="learning_rate"):
+            learn(rl.GridWorld(), learning_rate=0)

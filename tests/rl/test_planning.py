@@ -161,3 +161,11 @@ def test_slips_are_named(command, write, task, text, words):
 )
 def test_grids_are_told_from_tables(command, write, text, states):
     assert len(json.loads(command("rl", "solve", write(text), "--discount", 0.9, "--json")[1])["values"]) == states
+
+
+def test_a_start_may_be_rounded_and_a_bad_cell_is_named(command, tmp_path):
+    assert command("rl", "chain", "--start", "0.33 0.33 0.33")[0] == 0
+    assert command("rl", "chain", "--start", "1/0, 1, 0")[0] == 2
+    (tmp_path / "chain.csv").write_text(",dry,wet\ndry,0.5,0.5\nwet,#DIV/0!,1\n")
+    with pytest.raises(InputError, match=r"line 3.*DIV"):
+        rl.read_chain(tmp_path / "chain.csv")

@@ -118,7 +118,7 @@ def _transitions(
     return names, numbers[: len(rows)], numbers[len(rows) :], chances
 
 
-def _evened(chances: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def evened(chances: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Equal shares that were rounded, such as thirds. Any other wrong sum is left to be refused."""
     sums, counts = np.bincount(groups, chances)[groups], np.bincount(groups, chances > 0)[groups]
     is_even = np.bincount(groups, (chances > 0) & (abs(chances * counts - 1) > ROUNDING))[groups] == 0
@@ -138,7 +138,7 @@ def read_mdp(path: PathOrSource, discount: float = 1.0, terminal: list[str] | No
     _refuse_slips(table, rows, states, tails, heads, terminal, say("If it ends the episode, name it in --terminal."))
     rewards = np.array(table.numbers(rows, columns["reward"], WHAT["reward"], read_ratios))
     is_kept = ~np.isin(tails, [number_of(name, states, "terminal") for name in terminal or ()])
-    outcomes = tails, moves, heads, _evened(chances, tails * len(actions) + moves), rewards, np.zeros(len(rows), bool)
+    outcomes = tails, moves, heads, evened(chances, tails * len(actions) + moves), rewards, np.zeros(len(rows), bool)
     try:
         return MDP.from_outcomes(Outcomes(*(each[is_kept] for each in outcomes)), states, actions, discount)
     except InputError as error:
@@ -186,7 +186,7 @@ def read_chain(path: PathOrSource, are_sequences: bool = False) -> MarkovChain:
 def _as_chances(values: np.ndarray, groups: np.ndarray, may_count: bool) -> np.ndarray:
     sums = np.bincount(groups, values)[groups]
     are_counts = may_count and values.max() > 1 and (values == values.round()).all() and sums.all()
-    return values / sums if are_counts else _evened(values, groups)
+    return values / sums if are_counts else evened(values, groups)
 
 
 def _edges(table: Table) -> MarkovChain | None:
@@ -211,11 +211,8 @@ def _matrix(table: Table) -> MarkovChain | None:
         is_headed = top and left and sorted(rows[0][1][-len(body) :]) == sorted(cells[0] for _, cells in body)
         if is_headed:  # Then an empty cell can only mean 0.
             body = [(line, [cell or "0" for cell in cells] + ["0"] * (width - len(cells))) for line, cells in body]
-        if (
-            body
-            and left in (0, 1)
-            and all(len(cells) == width and all(map(is_ratio, cells[left:])) for _, cells in body)
-        ):
+        is_full = all(len(cells) == width and (is_headed or all(map(is_ratio, cells[left:]))) for _, cells in body)
+        if body and left in (0, 1) and is_full:
             if top and left and not is_headed and _columns(table, [], ["state", "onward"]):
                 continue
             values = np.array(

@@ -1,5 +1,6 @@
 """The planning algorithms. Each yields after every sweep, with a bound on how far its values are from the true ones."""
 
+import copy
 import itertools
 import math
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from tuiyan.rl.chains import DIRECT, totals
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.sweeps import Order, Sweeper
 
-TIE = 1e-11  # As a share of the largest value.
+TIE = 1e-11  # As a share of the largest value. With γ = 1, whose equations are ill conditioned, ten times this.
 SLOW_MIXING = 0.9  # If a sweep leaves more than this share of the spread, sweeping in place is faster.
 
 
@@ -59,12 +60,12 @@ def modified_policy_iteration(
         yield Stage("improvement", values, policy, residual * (1 + horizon(mdp)) if residual else 0)
 
 
-def improved(mdp: MDP, values: np.ndarray, policy: np.ndarray) -> tuple[np.ndarray, float]:
+def improved(mdp: MDP, values: np.ndarray, policy: np.ndarray | None = None) -> tuple[np.ndarray, float]:
     """A state keeps its action unless another is better. Also how far the values are from their own backup."""
-    q, slack = mdp.q_values(values), TIE * abs(values).max()
+    q, slack = mdp.q_values(values), TIE * (10 if mdp.discount == 1 else 1) * abs(values).max()
     best = q.max(axis=1)
     first_best = (q >= best[:, None] - slack).argmax(axis=1)
-    if policy.ndim == 1:
+    if policy is not None and policy.ndim == 1:
         first_best = np.where(q[np.arange(len(q)), policy] >= best - slack, policy, first_best)
     return first_best, float(abs(best - values).max())
 
@@ -73,15 +74,15 @@ def values_under(mdp: MDP, policy: np.ndarray, tolerance: float, is_compiled: bo
     matrix, rewards = mdp.following(policy)
     if len(rewards) <= DIRECT or mdp.discount > 0.9999:
         return totals(mdp.discount * matrix, rewards)
-    stages = fastest(only(mdp, matrix, rewards), tolerance * (1 - mdp.discount) / 4, is_compiled)
+    stages = fastest(recast(mdp, matrix, rewards), tolerance * (1 - mdp.discount) / 4, is_compiled)
     return next(s.values for s in stages if s.error <= max(tolerance * (1 - mdp.discount) / 4, noise(mdp, s.values)))
 
 
-def only(mdp: MDP, matrix: object, rewards: np.ndarray) -> MDP:
-    """The same states with one action each."""
-    single = MDP.__new__(MDP)
-    vars(single).update(vars(mdp), matrix=matrix, rewards=rewards[:, None], actions=range(1))
-    return single
+def recast(mdp: MDP, matrix: object, rewards: np.ndarray) -> MDP:
+    """The same states with other actions; or with one each, if `rewards` is a vector."""
+    other, rewards = copy.copy(mdp), rewards.reshape(len(rewards), -1)
+    vars(other).update(matrix=matrix, rewards=rewards, actions=range(rewards.shape[1]))
+    return other
 
 
 def horizon(mdp: MDP) -> float:

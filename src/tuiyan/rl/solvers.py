@@ -93,7 +93,7 @@ def evaluate(
     """A policy's values. See `MDP.read_policy` for its forms."""
     job = _Job(mdp, tolerance, time_limit, engine, record)
     shares, order = mdp.read_policy(policy), _order(in_place)
-    single = planning.only(mdp, *mdp.following(shares))
+    single = planning.recast(mdp, *mdp.following(shares))
     stages = (
         planning.policy_evaluation(mdp, shares, np.zeros(len(shares)), order, job.is_compiled)
         if record
@@ -157,7 +157,7 @@ class _Job:
         """Of equal actions the first, where it is cheap enough to be told apart from rounding."""
         if stage.kind != "backup" or len(stage.values) > 500:
             return stage.policy
-        return planning.improved(self.mdp, stage.values, np.zeros((0, 0)))[0]
+        return planning.improved(self.mdp, stage.values)[0]
 
     def _toward(self, stages: Iterator[Stage], exact: Exact) -> Solution:
         """The answer is known. The sweeps are only for the working."""

@@ -6,18 +6,19 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from tuiyan.core.dice import Dice
-from tuiyan.core.errors import in_range, missing_extra, one_of, whole_number
+from tuiyan.core.errors import InputError, in_range, missing_extra, one_of, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.loops import Loop, should_compile
 from tuiyan.core.native import Engine
 from tuiyan.core.progress import progress_bar, report
 from tuiyan.rl.agents import LONGEST, Agent, longest_in
+from tuiyan.rl.chains import DENSE, totals
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.simulator import Simulator
 from tuiyan.rl.tabular import QTable, control, predict
 
 Method = Literal["auto", "q-learning", "sarsa", "dqn", "reinforce"]
-TIME_LIMIT, EPISODES, RATE_POWER, STAGES = 600.0, 20_000, 0.6, 50
+TIME_LIMIT, EPISODES, RATE_POWER, STAGES, STEP_WORK = 600.0, 20_000, 0.6, 50, 10
 
 
 def train(
@@ -40,7 +41,7 @@ def train(
     one_of("method", method, get_args(Method)), whole_number("seed", seed), in_range("time_limit", time_limit)
     episodes = None if episodes is None else whole_number("episodes", episodes, 1, 10**8)
     discount = in_range("discount", getattr(env, "discount", 0.99) if discount is None else discount, 0, 1)
-    rate = learning_rate and in_range("learning_rate", learning_rate, 1e-12, 1)
+    rate = _rate(learning_rate)
     epsilon = epsilon and in_range("epsilon", epsilon, 0, 1)
     world, name, longest = env, None, LONGEST
     if not isinstance(env, MDP) or method in ("dqn", "reinforce"):
@@ -69,9 +70,11 @@ def train(
         is_known = isinstance(env, str) and hasattr(world.unwrapped, "P")
         world = MDP.from_gymnasium(world) if is_known else environments.Numbered(world)
     if network:
-        one_of("method", method, ("dqn", "reinforce"))
-    world, episodes = Simulator(world) if isinstance(world, MDP) else world, episodes or EPISODES
-    is_compiled = isinstance(world, Simulator) and should_compile(engine, "control", 600 * episodes)
+        raise InputError(say("{field} is only for dqn and reinforce.", field=min(network)), "method")
+    episodes, is_compiled = episodes or EPISODES, False
+    if isinstance(world, MDP):
+        is_compiled = should_compile(engine, "control", episodes * _work(world, "random", longest))
+        world = Simulator(world)
     table, returns = QTable(world.allowed, discount, rate or 0, RATE_POWER, 1, method == "sarsa"), np.zeros(episodes)
     loop, done, steps, began = Loop(control, is_compiled, world, table, Dice(is_compiled, seed)), 0, 0, None
     stage, size = -(-episodes // STAGES), max(1, (4_000_000 if is_compiled else 50_000) // longest)
@@ -89,6 +92,18 @@ def train(
         table.q,
         status="trained" if done == episodes else "limit",
     )
+
+
+def _rate(learning_rate: float | None) -> float | None:
+    return None if learning_rate is None else in_range("learning_rate", learning_rate, 1e-12, 1)
+
+
+def _work(mdp: MDP, policy: Any, longest: int) -> float:
+    """About the microseconds that an episode takes if interpreted. One that never ends lasts `longest` steps."""
+    if len(mdp.states) > DENSE:
+        return STEP_WORK * longest
+    onward = mdp.following(mdp.read_policy(policy))[0] * (1 - 1 / longest)
+    return STEP_WORK * float(mdp.start @ totals(onward, np.ones(len(mdp.states))))
 
 
 def _train_network(env: Any, method: str, **settings: Any) -> Agent:
@@ -115,10 +130,11 @@ def estimate(
     rate 1 / n^0.6. `history` gets the values after each of up to 100 equal runs of episodes.
     """
     by_returns = one_of("method", method, ("td", "monte-carlo")) == "monte-carlo"
-    ends, rate = np.cumsum(mdp.read_policy(policy), axis=1), in_range("learning_rate", learning_rate or 0, 0, 1)
+    ends, rate = np.cumsum(mdp.read_policy(policy), axis=1), _rate(learning_rate) or 0
     ends[ends >= ends[:, -1:]] = 2
     table = QTable(np.ones((len(ends), 1), bool), mdp.discount, rate, 1 if by_returns else RATE_POWER, 0, True)
-    is_compiled = should_compile(engine, "predict", 150 * whole_number("episodes", episodes, 1, 10**8))
+    work = whole_number("episodes", episodes, 1, 10**8) * _work(mdp, policy, 10 * LONGEST)
+    is_compiled = should_compile(engine, "predict", work)
     loop = Loop(predict, is_compiled, Simulator(mdp), table, ends, Dice(is_compiled, whole_number("seed", seed)))
     room, size = (np.zeros(10 * LONGEST, np.int64), np.zeros(10 * LONGEST)), -(-episodes // 100)
     with progress_bar():

@@ -11,10 +11,10 @@ from scipy.sparse import csgraph
 
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
-from tuiyan.rl.chains import DIRECT, communicating_classes, totals
+from tuiyan.rl.chains import DIRECT, communicating_classes
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.names import SLACK
-from tuiyan.rl.planning import TIE, fastest, improved
+from tuiyan.rl.planning import fastest, improved, policy_iteration, recast
 
 REST = -1  # In place of an action: go round for ever, at no cost.
 
@@ -42,7 +42,7 @@ def solve_exactly(mdp: MDP, is_compiled: bool) -> Exact:
     fallback = np.where(is_doomed, mdp.rewards.argmax(axis=1), rests.argmax(axis=1))
     policy = np.where(found.policy == REST, fallback, found.policy)
     if not is_doomed.any():  # Of equal actions the first, unless that could go round for ever.
-        first = improved(mdp, found.values, np.zeros((0, 0)))[0]
+        first = improved(mdp, found.values)[0]
         policy = policy if len(endless(mdp.following(first)[0])) else first
     loop = endless(mdp.following(policy)[0], is_doomed) if is_doomed.any() else found.loop
     return Exact(np.where(is_doomed, -np.inf, found.values), policy, loop)
@@ -57,30 +57,24 @@ def endless(matrix: Any, among: Any = None) -> np.ndarray:
 
 
 def _improve(mdp: MDP, policy: np.ndarray, is_allowed: np.ndarray, may_rest: Any) -> Exact:
-    """An improvement on a policy that ends can fail to end only by going round a loop that pays."""
-    every = np.arange(len(policy))
+    """Policy iteration, with REST as one more action. An improvement on a policy that ends can fail to end only by
+    going round a loop that pays.
+    """
+    count, width = mdp.rewards.shape
+    rewards = np.column_stack([np.where(is_allowed, mdp.rewards, -np.inf), np.where(may_rest, 0, -np.inf)])
+    restful = recast(mdp, sparse.vstack([mdp.matrix, sparse.csr_array((count, count))], "csr"), rewards)
+    policy = np.where(policy == REST, width, policy)
+    stages = policy_iteration(restful, policy, 0, False)
     for number in itertools.count(1):
-        matrix, rewards = mdp.following(policy.clip(0))
-        matrix = (sparse.diags_array((policy != REST).astype(float)) @ matrix).tocsr()
-        matrix.eliminate_zeros()
-        if len(loop := endless(matrix)):
-            return Exact(
-                np.where(
-                    _toward(_any_action(mdp, mdp.rewards > -np.inf), np.isin(every, loop)) >= 0,
-                    np.inf,
-                    _last_rewards(mdp),
-                ),
-                policy.clip(0),
-                loop,
-            )
-        values = totals(matrix, np.where(policy == REST, 0, rewards))
-        q = np.column_stack([np.where(is_allowed, mdp.q_values(values), -np.inf), np.where(may_rest, 0, -np.inf)])
-        is_better = q.max(axis=1) > q[every, policy] + 10 * TIE * abs(values).max()
-        if not is_better.any():
+        if len(loop := endless(restful.following(policy)[0])):
+            may_gain = _toward(_any_action(mdp, mdp.rewards > -np.inf), np.isin(np.arange(count), loop)) >= 0
+            return Exact(np.where(may_gain, np.inf, _last_rewards(mdp)), policy % width, loop)
+        _, stage = next(stages), next(stages)  # Evaluate, and improve.
+        if np.array_equal(stage.policy, policy):
             break
-        policy = np.where(is_better, (q.argmax(axis=1) + 1) % q.shape[1] - 1, policy)
+        policy = stage.policy
         report(say("Round {number:,}", number=number))
-    return Exact(values, policy, loop)
+    return Exact(stage.values, np.where(policy == width, REST, policy), loop)
 
 
 def _last_rewards(mdp: MDP) -> np.ndarray:

@@ -9,6 +9,7 @@ from tuiyan.core.errors import InputError, whole_number
 from tuiyan.core.language import Language, say
 from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
+from tuiyan.files.texts import TABLES
 from tuiyan.lessons.common import AUTOMATIC, SEED
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
@@ -57,6 +58,8 @@ def train(
 ) -> Report:
     source = Source.open(world) if world else None
     check_saving(save, [source])
+    if env and env.lower().endswith((".txt", *TABLES)):
+        raise InputError(say("To train in a world of your own, give its file with --world."), "env")
     if env:
         worlds.refuse_with_env(world, rules)
     place = env or worlds.read_world(source or worlds.FOUR_BY_THREE, rules)
@@ -113,11 +116,10 @@ def watch(
     player = rl.load(agent) if agent else rl.train(mdp, episodes=600)
     if agent and not (world or player.env_name):
         raise InputError(say("This agent learned in a world of your own. Give that world too."), "world")
-    stage = (
-        opened(player.env_name, **{"render_mode": "human"} if window else {})
-        if player.env_name and not world
-        else opened(mdp)
-    )
+    is_named = player.env_name and not world
+    if window and not is_named:
+        raise InputError(say("Only a Gymnasium environment has a window. Use --html to see this one."), "window")
+    stage = opened(player.env_name if is_named else mdp, **{"render_mode": "human"} if window else {})
     with stage:
         played = player.play(stage, seed)
     working = Working(learning.METHODS.get(player.method, say("Episode")))

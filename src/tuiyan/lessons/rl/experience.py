@@ -1,15 +1,14 @@
 """`tuiyan rl bandit`, `estimate` and `episode`."""
 
-import re
-import unicodedata
+from dataclasses import replace
 from typing import Annotated, Literal, Unpack
 
 import numpy as np
 
 from tuiyan import rl
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
-from tuiyan.core.language import Language, say
-from tuiyan.files.numbers import NumberError, read_ratios
+from tuiyan.core.language import Language, say, translate
+from tuiyan.files.matrices import as_array
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import SEED
 from tuiyan.lessons.fields import About
@@ -17,6 +16,7 @@ from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.rl import worlds
 from tuiyan.lessons.rl.planning import POLICY, read_policy
 from tuiyan.rl.bandits import STRATEGIES, Strategy
+from tuiyan.rl.episodes import read_story
 from tuiyan.rl.explain import learning
 from tuiyan.rl.tabular import QTable
 
@@ -38,19 +38,13 @@ STORY = About(
 LEARNER = About(say("Method"), titles=learning.METHODS, per_side=True)
 FIRST = About(say("Q at the start"), say("Such as B right=10; A left=-1. The rest are 0."))
 WALK = Source.from_text("G . . S . . +1\n", "walk.txt")
-STORY_EXAMPLE = "A right 0 B right 0 C right 10 goal; A right 0 B left 0 A right 0 B right 0 C right 10 goal"
+WALK_WORLD = replace(worlds.WORLD, resets=("step", "slip"))
 
 
-def _numbers(words: list[str], field: str) -> list[float]:
-    try:
-        return read_ratios(words)
-    except NumberError as error:
-        raise InputError(error.message, field) from None
-
-
-def _words(text: str) -> list[list[str]]:
-    parts = re.split(r"[;\n]", re.sub(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)", r"(\1,\2)", unicodedata.normalize("NFKC", text)))
-    return [words for part in parts if (words := re.findall(r"\(\d+,\d+\)|[^\s,=()、]+", part))]
+def _story(language: Language) -> str:
+    left, right, goal = (translate(each, language) for each in (say("left"), say("right"), say("goal")))
+    straight = f"A {right} 0 B {right} 0 C {right} 10 {goal}"
+    return f"{straight}; A {right} 0 B {left} 0 {straight}"
 
 
 def bandit(
@@ -64,7 +58,7 @@ def bandit(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    chances = _numbers([word for words in _words(arms) for word in words], "arms")
+    chances = as_array(arms, "arms", 1).tolist()
     found = {
         each: rl.bandit(chances, each, pulls, epsilon=epsilon, exploration=exploration, seed=seed)
         for each in STRATEGIES
@@ -74,7 +68,7 @@ def bandit(
 
 
 def estimate(
-    world: Annotated[PathOrSource | None, worlds.WORLD] = None,
+    world: Annotated[PathOrSource | None, WALK_WORLD] = None,
     *,
     method: Annotated[Literal["td", "monte-carlo"], ESTIMATOR] = "td",
     episodes: Annotated[int, EPISODES] = 100,
@@ -104,7 +98,7 @@ def estimate(
 
 
 def episode(
-    story: Annotated[str, STORY] = STORY_EXAMPLE,
+    story: Annotated[str | None, STORY] = None,
     *,
     method: Annotated[Literal["q-learning", "sarsa"], LEARNER] = "q-learning",
     learning_rate: Annotated[float, About(say("Learning rate"))] = 0.5,
@@ -113,37 +107,7 @@ def episode(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    states: dict[str, int] = {}
-    actions: dict[str, int] = {}
-    transitions, given = [], _words(q)
-    for words in _words(story):
-        is_cut = words[-1].lower() in ("cut", "...", "截断", "截斷")
-        words = words[: len(words) - is_cut]
-        if len(words) < 4 or len(words) % 3 == 0:
-            raise InputError(say("An episode is state, action, reward, state, and so on, ending in a state."), "story")
-        places, moves = (
-            [names.setdefault(word, len(names)) for word in words[first::3]]
-            for first, names in ((0, states), (1, actions))
-        )
-        for step, reward in enumerate(_numbers(words[2::3], "story")):
-            is_last = step + 1 == len(moves)
-            transitions.append(
-                (
-                    places[step],
-                    moves[step],
-                    reward,
-                    places[step + 1],
-                    -1 if is_last else moves[step + 1],
-                    is_last and not is_cut,
-                )
-            )
-    if any(len(words) != 3 for words in given) or not 0 < len(transitions) <= 2000:
-        raise InputError(
-            say("Give up to 2,000 steps, and each Q as state action=value."), "q" if transitions else "story"
-        )
-    cells = [
-        (states.setdefault(state, len(states)), actions.setdefault(action, len(actions))) for state, action, _ in given
-    ]
+    states, actions, transitions, first = read_story(story or _story(language), q)
     is_sarsa = one_of("method", method, ("q-learning", "sarsa")) == "sarsa"
     table = QTable(
         np.ones((len(states), len(actions)), bool),
@@ -153,10 +117,10 @@ def episode(
         0,
         is_sarsa,
     )
-    for cell, value in zip(cells, _numbers([words[2] for words in given], "q"), strict=True):
+    for cell, value in first.items():
         table.q[cell] = value
-    working = learning.replay(table, transitions, list(states), list(actions))
-    return Report({"states": list(states), "actions": list(actions), "q": table.q}, working)
+    working = learning.replay(table, transitions, states, actions)
+    return Report({"states": states, "actions": actions, "q": table.q}, working)
 
 
 BANDIT = Lesson(
@@ -191,6 +155,6 @@ EPISODE = Lesson(
         "the best action for Q-learning, and the one really taken for SARSA."
     ),
     to_try=say("Repeat the first episode. How many times does it take for the reward to reach A?"),
-    example=lambda language: {"story": STORY_EXAMPLE},
+    example=lambda language: {"story": _story(language)},
     rival={"method": "sarsa"},
 )

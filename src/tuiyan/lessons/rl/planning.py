@@ -8,7 +8,7 @@ from tuiyan import rl
 from tuiyan.core.errors import InputError, one_of, whole_number
 from tuiyan.core.language import Language, say, translate
 from tuiyan.core.limits import TIME_LIMIT
-from tuiyan.files.numbers import read_ratios
+from tuiyan.files.matrices import as_array
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import AUTOMATIC, SEED, TIME
 from tuiyan.lessons.fields import About
@@ -18,7 +18,7 @@ from tuiyan.rl import planning
 from tuiyan.rl.explain import chains
 from tuiyan.rl.explain import planning as story
 from tuiyan.rl.explain.views import View
-from tuiyan.rl.formats import is_ratio
+from tuiyan.rl.formats import evened, is_ratio
 from tuiyan.working import Working
 
 Method = Literal["auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "evaluation"]
@@ -41,7 +41,7 @@ SWEEPS = About(say("Sweeps for each evaluation"), say("For modified policy itera
 POLICY = About(
     say("Policy"), say("To evaluate, or to begin with: random, one action, or state=action; …"), advanced=True
 )
-MOVES = About(say("Moves so far"), say("E for a sweep of evaluation, and I for an improvement."))
+MOVES = About(say("Evaluations and improvements"), say("E for a sweep of evaluation, and I for an improvement."))
 
 
 def _weather(language: Language) -> Source:
@@ -61,11 +61,10 @@ def chain(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    found, cells = (
-        rl.read_chain(file or _weather(language), sequences),
-        (start or "").replace("，", ",").replace(",", " ").split(),
-    )
-    first: Any = read_ratios(cells) if len(cells) > 1 and all(map(is_ratio, cells)) else start or found.states[0]
+    found = rl.read_chain(file or _weather(language), sequences)
+    cells, first = (start or "").replace("，", ",").replace(",", " ").split(), start or found.states[0]
+    if len(cells) > 1 and all(map(is_ratio, cells)):
+        first = evened(as_array(start, "start", 1), np.zeros(len(cells), int))
     now, path = (
         found.distribution(first, whole_number("after", after)),
         found.simulate(first, simulate, seed) if simulate else [],

@@ -42,8 +42,7 @@ def read_world(world: PathOrSource, rules: Any, **usual: Any) -> rl.MDP:
     source, given = Source.open(world), dict(rules)
     terminal = [name.strip() for name in re.split("[,，、;；]", given.pop("terminal"))] if "terminal" in given else None
     if formats.is_transition_table(source):
-        if extra := set(given) - {"discount"}:
-            raise InputError(say("{field} is only for grids.", field=min(extra)), min(extra))
+        _refuse_grid_rules(given)
         return rl.read_mdp(source, given.get("discount", 1.0), terminal)
     exits = {}
     for typed in filter(None, re.sub(r"[\s()]", "", unicodedata.normalize("NFKC", given.pop("exits", ""))).split(";")):
@@ -56,8 +55,13 @@ def read_world(world: PathOrSource, rules: Any, **usual: Any) -> rl.MDP:
 def refuse_with_env(world: Any, rules: Any) -> None:
     if world:
         raise InputError(say("Give a world or a Gymnasium environment, not both."), "world")
-    if extra := set(rules) - {"discount"}:
-        raise InputError(say("{field} is only for grids.", field=min(extra)), min(extra))
+    _refuse_grid_rules(rules)
+
+
+def _refuse_grid_rules(rules: Any) -> None:
+    if extra := min(set(rules) - {"discount"}, default=None):
+        flag = "step-reward" if extra == "step" else extra.replace("_", "-")
+        raise InputError(say("{field} is only for grids.", field=f"--{flag}"), extra)
 
 
 def editor(example: Source) -> Callable[[dict[str, Any], Edit, Language], Typed]:

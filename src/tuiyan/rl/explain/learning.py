@@ -8,6 +8,7 @@ import numpy as np
 from tuiyan.core.language import listing, say
 from tuiyan.rl.agents import Agent, Episode
 from tuiyan.rl.bandits import Pulls, scores
+from tuiyan.rl.episodes import Transition
 from tuiyan.rl.explain.views import View, action_name
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.tabular import QTable, control
@@ -19,7 +20,6 @@ from tuiyan.working.timeline import Frames
 
 METHODS = {"q-learning": say("Q-learning"), "sarsa": say("SARSA"), "dqn": say("DQN"), "reinforce": say("REINFORCE")}
 STRATEGIES = {"greedy": say("Greedy"), "epsilon-greedy": say("ε-greedy"), "ucb": say("UCB")}
-Transition = tuple[int, int, float, int, int, bool]  # State, action, reward, next state, next action, terminated.
 
 
 def replay(table: QTable, transitions: Sequence[Transition], states: Sequence[str], actions: Sequence[str]) -> Working:
@@ -35,11 +35,12 @@ def replay(table: QTable, transitions: Sequence[Transition], states: Sequence[st
         ],
         code=code,
     )
+    working.conventions += [say("Every action is taken to be possible in every state.")] * (not table.is_on_policy)
     matrix = working.add_scene(
         Matrix(say("Q table"), list(map(clipped, states[:30])), list(map(clipped, actions[:10])))
     )
     working.add_step(say("The table before the episode."), line=code.line("env.reset"))
-    scale, changed = max(abs(table.q).max(), *(abs(each[2]) for each in transitions)) or 1, (-1, -1)
+    scale, changed = max(abs(table.q).max(), *(abs(each.reward) for each in transitions)) or 1, (-1, -1)
     for cell, item in matrix.cells.items():
         item.set(heat(table.q[cell] / scale), short(table.q[cell]))
     for state, action, reward, onward, following, terminated in transitions:
@@ -56,11 +57,17 @@ def replay(table: QTable, transitions: Sequence[Transition], states: Sequence[st
         )
         table.update(state, action, target)
         source = (
-            formula("0")
-            if terminated
-            else formula("Q(?, ?)", states[onward], actions[chosen])
+            formula("Q(?, ?)", states[onward], actions[chosen])
             if chosen >= 0
             else formula(r"\max Q(?, \cdot)", states[onward])
+        )
+        sum_ = formula(
+            r"r + \gamma \times ? = ? + ? \times ? = ?",
+            source,
+            reward,
+            table.discount,
+            term(future, 4),
+            short(target, 4),
         )
         working.add_step(
             say(
@@ -70,14 +77,7 @@ def replay(table: QTable, transitions: Sequence[Transition], states: Sequence[st
                 reward=reward,
                 onward=states[onward],
             ),
-            formula(
-                r"r + \gamma \times ? = ? + ? \times ? = ?",
-                source,
-                reward,
-                table.discount,
-                term(future, 4),
-                short(target, 4),
-            ),
+            formula("r = ?", reward) if terminated else sum_,
             formula(
                 r"Q(?, ?) \leftarrow ? + ? \times (? - ?) = ?",
                 states[state],
@@ -147,7 +147,13 @@ def watch(working: Working, agent: Agent, episode: Episode, env: Any) -> None:
         )
     for number, (observation, action, reward) in enumerate(shown):
         place = mdp.states[observation] if mdp else some(list(map(short, np.ravel(observation))))
-        values = some(list(map(short, agent.scores(observation, env.observation_space))))
+        values = some(
+            [
+                listing([action_name(mdp, each), short(score)], " ") if mdp else short(score)
+                for each, score in enumerate(agent.scores(observation, env.observation_space))
+                if score > -np.inf
+            ]
+        )
         said = say(
             "At {state}, the actions score {values}. It takes {action}, and gets {reward}.",
             state=place,
@@ -164,20 +170,20 @@ def watch(working: Working, agent: Agent, episode: Episode, env: Any) -> None:
             frames.show([canvas.add("box", (x - 30, 162, 60, 26, 4), "open"), pole])
         else:
             frames.show([chart.add_dot((number + 1, sums[number + 1]), "current", 6)])
+    facts = {"count": len(episode.moments), "total": short(episode.total)}
     working.add_step(
-        say(
-            "The episode ends after {count:,} {count:step|steps}, with a return of {total}.",
-            count=len(episode.moments),
-            total=short(episode.total),
-        )
+        say("The episode ends after {count:,} {count:step|steps}, with a return of {total}.", **facts)
+        if episode.terminated
+        else say("The episode is cut short after {count:,} {count:step|steps}, with a return of {total}.", **facts)
     )
 
 
 def explain_bandit(arms: Sequence[float], found: dict[str, Pulls], chosen: str, exploration: float) -> Working:
-    working, pulls = (
-        Working(STRATEGIES[chosen], [say("Each arm is pulled once first. Of equal arms, the first is taken.")]),
-        len(found[chosen].regret),
-    )
+    working, pulls = Working(STRATEGIES[chosen]), len(found[chosen].regret)
+    working.conventions = [
+        say("Each arm is pulled once first. Of equal arms, the first is taken."),
+        say("The charts are means over 100 runs. The steps and the table follow the first run, as wins / pulls."),
+    ]
     lines = [(STRATEGIES[name], each.regret) for name, each in found.items()]
     working.add_scene(curves(say("Regret"), (say("Pulls"), say("Regret")), np.arange(1, pulls + 1), lines, 0))
     bars = working.add_scene(Bars(say("Pulls")))
@@ -193,10 +199,8 @@ def explain_bandit(arms: Sequence[float], found: dict[str, Pulls], chosen: str, 
     for time, (arm, reward) in enumerate(found[chosen].first_run):
         marks, sums = scores(wins, counts, exploration * (chosen == "ucb")), []
         for a in np.flatnonzero(counts)[:5]:
-            bonus = (
-                formula(r"+ ? \sqrt{\frac{\ln ?}{?}}", exploration, time, counts[a]) if chosen == "ucb" else formula("")
-            )
-            sums.append(formula(r"\#? : \frac{?}{?} ? = ?", a + 1, wins[a], counts[a], bonus, short(marks[a])))
+            bonus = formula(r"+ ? \sqrt{\ln ? / ?}", exploration, time, counts[a]) if chosen == "ucb" else formula("")
+            sums.append(formula(r"\#?\colon\; ? / ? ? = ?", a + 1, wins[a], counts[a], bonus, short(marks[a])))
         facts = {"arm": arm + 1, "reward": reward}
         working.add_step(
             say("Pull arm {arm}. It pays {reward}.", **facts)
@@ -207,7 +211,9 @@ def explain_bandit(arms: Sequence[float], found: dict[str, Pulls], chosen: str, 
         wins[arm], counts[arm] = wins[arm] + reward, counts[arm] + 1
         table.add_row([time + 1, arm + 1, reward, *(f"{w:g}/{n:g}" for w, n in zip(wins[:8], counts, strict=False))])
     regrets = listing(listing([STRATEGIES[name], short(each.regret[-1], 1)], " ") for name, each in found.items())
-    working.answer = [say("The mean regret after {count:,} pulls: {regrets}.", count=pulls, regrets=regrets)]
+    working.answer = [
+        say("The mean regret after {count:,} {count:pull|pulls}: {regrets}.", count=pulls, regrets=regrets)
+    ]
     return working
 
 
@@ -232,11 +238,16 @@ def explain_estimates(mdp: MDP, truth: np.ndarray, histories: list[tuple[Any, np
         working.add_step(say("{method} after {count:,} {count:episode|episodes}.", method=title, count=counts[stage]))
         view.show(shown[0, stage])
         table.add_row([counts[stage], *map(short, shown[0, stage, :16])])
+    rows = [
+        [mdp.states[state], short(truth[state]), *(short(each[0, -1, state]) for _, each in histories)]
+        for state in range(min(len(truth), 150))
+    ]
     working.answer = [
         say(
             "The error at the end, over {count} seeds: {errors}.",
             count=len(shown),
             errors=listing(listing([name, short(each[-1])], " ") for name, each in errors),
-        )
+        ),
+        Table(say("Values"), [say("State"), say("truth"), *(name for name, _ in histories)], rows),
     ]
     return working
