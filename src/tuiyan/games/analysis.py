@@ -10,9 +10,13 @@ MOST_DEPTH = 200
 
 
 class Opinion(NamedTuple):
+    """What `analyse` makes of one move."""
+
     move: Move
-    value: float  # For the side that plays it.
+    value: float
+    """For the side that plays it."""
     is_exact: bool
+    """The search reached the end of the game."""
 
 
 def analyse(game: Game, state: State = None, time_limit: float = 1.0) -> list[Opinion]:

@@ -20,15 +20,24 @@ LONGEST_PLAYOUT = 2000  # Then it is called a draw.
 class Traits:
     """What a game knows about itself. The defaults claim nothing."""
 
-    players: int = 2  # 1: a lone agent, for MCTS.
-    can_repeat: bool = True  # A position that comes back, with the same side to move, is a draw.
-    largest_score: int | None = None  # Give it if all scores are whole numbers, from minus this to this.
-    decisive: float = math.inf  # `evaluate` stays below this, so a value that reaches it is a forced result.
-    selective: bool = False  # Under a depth limit, `ranked_moves` may leave out the best move.
-    cheap_moves: bool = False  # It pays to look at every child's bounds before searching any.
-    branching: int = 64  # Moves to leave room for. More are allowed, at the price of a restart.
-    effort: int = 1  # How many times slower its playouts are than its branching suggests.
-    scratch: int = 0  # Integers that `playout` needs.
+    players: int = 2
+    """1: a lone agent, for MCTS."""
+    can_repeat: bool = True
+    """A position that comes back, with the same side to move, is a draw."""
+    largest_score: int | None = None
+    """Give it if all scores are whole numbers, from minus this to this."""
+    decisive: float = math.inf
+    """`evaluate` stays below this, so a value that reaches it is a forced result."""
+    selective: bool = False
+    """Under a depth limit, `ranked_moves` may leave out the best move."""
+    cheap_moves: bool = False
+    """It pays to look at every child's bounds before searching any."""
+    branching: int = 64
+    """Moves to leave room for. More are allowed, at the price of a restart."""
+    effort: int = 1
+    """How many times slower its playouts are than its branching suggests."""
+    scratch: int = 0
+    """Integers that `playout` needs."""
 
 
 class Game:
@@ -40,6 +49,7 @@ class Game:
     traits = Traits()
 
     def start(self) -> State:
+        """The state before the first move."""
         raise NotImplementedError
 
     def moves(self, state: State) -> Iterable[Move]:
@@ -51,6 +61,7 @@ class Game:
         raise NotImplementedError
 
     def is_over(self, state: State) -> bool:
+        """Whether the game has ended, so that `score` applies."""
         raise NotImplementedError
 
     def score(self, state: State) -> float:
@@ -69,6 +80,7 @@ class Game:
     # How people read and write it.
 
     def name(self, state: State, move: Move) -> str:
+        """How people write a move, and how `after` reads it."""
         return str(move)
 
     def label(self, state: State) -> str:
@@ -83,6 +95,7 @@ class Game:
         return state
 
     def read_moves(self, moves: str | Iterable[Move], state: State = None) -> list[Move]:
+        """The moves that `after` would play. An illegal one raises `InputError`, with its number."""
         state, read = self.start() if state is None else state, []
         moves = str(moves) if isinstance(moves, int) else moves
         words = self.split(unicodedata.normalize("NFKC", moves)) if isinstance(moves, str) else moves
@@ -95,6 +108,7 @@ class Game:
         return read
 
     def split(self, text: str) -> list[str]:
+        """A typed line of moves, as a word for each."""
         return re.findall(r"\([^()]*\)|[^\s,;、]+", text)
 
     def _implied_before(self, state: State, word: Any) -> list[Move]:
@@ -143,6 +157,7 @@ class Game:
         return True
 
     def random_move(self, state: State, dice: Dice) -> Move:
+        """Each legal move is as likely as any other."""
         count = 0
         for _ in self.moves(state):
             count += 1

@@ -60,16 +60,20 @@ class Match:
     """All for the first player. A win scores 1 and a draw ½. The intervals are 95% (Wilson's)."""
 
     results: list[float]
+    """1, 0.5 or 0 for each game."""
     wins: int
     draws: int
     losses: int
     score: float
+    """The mean of the results."""
     interval: tuple[float, float]
-    elo: float  # Infinite if one side won every game.
+    elo: float
+    """The difference in rating at which that score is expected. Infinite if one side won every game."""
     elo_interval: tuple[float, float]
 
     @classmethod
     def of(cls, results: list[float]) -> "Match":
+        """From the first player's result in each game."""
         score = sum(results) / len(results)
         low, high = wilson(score, len(results))
         wins, draws, losses = (results.count(result) for result in (1, 0.5, 0))
@@ -98,8 +102,11 @@ def match(
     time_limit: float = math.inf,
     executor: Executor | None = None,
 ) -> Match:
-    """Each random opening of `opening` moves is played twice, with the sides swapped. The result does not
-    depend on the executor. No game begins after `time_limit`, so there may be fewer results than `games`.
+    """Play `games` games. A player is "random", "alphabeta:4" (a depth), "mcts:1000" (simulations), either of those
+    with seconds a move ("mcts:0.5s"), or a function `(game, state, seed) -> move`.
+
+    Each random opening of `opening` moves is played twice, with the sides swapped. The result does not depend on the
+    executor. No game begins after `time_limit`, so there may be fewer results than `games`.
     """
     checked(game, None)
     if game.traits.players != 2:

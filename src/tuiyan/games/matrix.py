@@ -22,14 +22,20 @@ class Equilibrium:
     """The row player receives the payoffs. The numbers are Fractions where those could be verified exactly."""
 
     value: Number
+    """What the row player receives on average."""
     row_strategy: list[Number]
+    """The probability of each row."""
     column_strategy: list[Number]
-    saddle_points: list[tuple[int, int]]  # (row, column), from 0.
+    saddle_points: list[tuple[int, int]]
+    """(row, column), from 0."""
     working: "Working | None" = field(default=None, repr=False, compare=False)
+    """The steps, if `record` was true."""
 
 
 def equilibrium(payoffs: Any, *, record: bool = False) -> Equilibrium:
-    """A saddle point if there is one, and otherwise a pair of optimal mixed strategies."""
+    """Solve a zero-sum game, given the row player's `payoffs` as a list of rows or an array: a saddle point if there is
+    one, and otherwise a pair of optimal mixed strategies.
+    """
     matrix = _checked(payoffs)
     is_saddle = (matrix == matrix.min(axis=1, keepdims=True)) & (matrix == matrix.max(axis=0))
     if saddles := [(row, column) for row, column in np.argwhere(is_saddle).tolist()]:

@@ -18,12 +18,19 @@ MOST_MOVES = 10_000
 
 @dataclass(frozen=True)
 class Journey:
+    """The way that `plan` found."""
+
     status: Literal["succeeded", "failed", "limit"]
+    """"failed" means that no way earns a reward."""
     reward: float
+    """At the end, from 0 to 1."""
     moves: list[Move]
     states: list[State]
+    """From the first, so one more than the moves."""
     reason: Text | None = None
-    working: "Working | None" = field(default=None, repr=False, compare=False)  # Of the first search.
+    """The limit that stopped it."""
+    working: "Working | None" = field(default=None, repr=False, compare=False)
+    """The steps of the first search, if `record` was true."""
 
 
 def plan(

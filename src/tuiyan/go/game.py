@@ -18,10 +18,12 @@ MOST_TURNS = 5000
 
 
 class Go(BoardGame):
-    """Area scoring. Two passes end the game, and `score` then counts every stone as alive; `settle` does not.
+    """Go on `size` lines, from 5 to 19, with area scoring. A state is a `Position`.
 
-    A move is `row * size + column`, from the top left, and `size * size` passes. White gets `komi`, and a point
-    for each handicap stone, as under Chinese rules.
+    A move is `row * size + column`, from the top left, and `size * size` passes. Two passes end the game, and `score`
+    then counts every stone as alive; `settle` does not. White gets `komi` (by default 7.5, or 0.5 with a handicap), and
+    a point for each `handicap` stone, as under Chinese rules. `superko` is "positional", "situational" or "simple".
+    `suicide` allows that of more than one stone.
     """
 
     def __init__(
@@ -42,9 +44,11 @@ class Go(BoardGame):
 
     @property
     def compensation(self) -> float:
+        """All that White adds to its area."""
         return self.komi + self.handicap * (self.handicap > 1)
 
     def with_komi(self, komi: float) -> "Go":
+        """The same rules with another komi."""
         return Go(self.size, komi, self.handicap, superko=self.superko, suicide=self.suicide)
 
     def start(self) -> Position:

@@ -28,8 +28,10 @@ class RefusalError(Exception):
 
 
 class Session:
-    """Each method named `do_…` is a command. `simulations` is the most for a move; a clock may allow fewer or, if
-    `simulations` is None, more. The `options` are those of `Engine`.
+    """The engine, speaking GTP version 2. Each method named `do_…` is a command.
+
+    `simulations` is the most for a move; a clock may allow fewer or, if `simulations` is None, more. `reads_files`
+    allows `loadsgf`. The `options` are those of `Engine`.
     """
 
     def __init__(self, simulations: int | None = None, reads_files: bool = True, **options: Any) -> None:
@@ -45,6 +47,7 @@ class Session:
         self.do_clear_board()
 
     def serve(self, commands: IO[bytes], replies: IO[bytes]) -> None:
+        """Answer each line of a binary stream, until `quit` or its end."""
         for line in _lines(commands):
             replies.write(self.reply(line).encode(errors="replace"))
             replies.flush()
@@ -52,7 +55,7 @@ class Session:
                 return
 
     def reply(self, line: str) -> str:
-        """With its closing blank line. An empty line or a comment gets none."""
+        """The answer to one command, with its closing blank line. An empty line or a comment gets none."""
         words = re.sub(r"[\x00-\x08\x0a-\x1f\x7f\ufeff]", "", line).partition("#")[0].split()
         if not words:
             return ""

@@ -53,6 +53,8 @@ class Found:
 
 @dataclass(frozen=True, eq=False)
 class Index:
+    """Every position of a collection of games, ready for `lookup`. Make one with `of` or `build`."""
+
     keys: np.ndarray  # Sorted.
     places: np.ndarray  # For each key, its place among all the positions, in the order of the games.
     next_moves: np.ndarray  # By place.
@@ -81,6 +83,7 @@ class Index:
 
     @classmethod
     def build(cls, records: Iterable[Record], skipped: Iterable[InputError] = ()) -> "Index":
+        """From records, with no cache. `skipped` are the errors of files that could not be read."""
         keys, moves, firsts, winners, sizes, lines = array("q"), array("H"), [], [], [], []
         for record in records:
             final, (board, count) = record.final, replay(record.final)
@@ -124,14 +127,21 @@ class Index:
 
     @property
     def usual_size(self) -> int:
+        """The commonest size of board."""
         return int(np.bincount(self.sizes).argmax())
 
     @property
     def unreadable(self) -> int:
+        """How many files or games were left out."""
         return len(self.ends) - 1 - len(self.firsts)
 
     def lookup(self, position: Position) -> Found:
-        """The games with the same stones and the same side to move. Each counts once, where it first got there."""
+        """The games with the same stones and the same side to move, under any symmetry. Each counts once, where it
+        first got there.
+
+        The result's `total`, and each value of its `moves`, has the mover's `wins`, the games `decided`, and all the
+        `games`. It also has some `examples`, and the number of games `searched`.
+        """
         size, stones, table = position.size, position.stones.ravel(), turned_moves(position.size)
         taken, points = np.flatnonzero(stones), np.asarray(position.board.point_of).astype(int)
         hashes = np.bitwise_xor.reduce(KEYS[4 * points[table[:, taken]] + stones[taken]], axis=1)

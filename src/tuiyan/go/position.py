@@ -61,9 +61,12 @@ class Position:
 
     size: int
     black: tuple[int, ...] = ()
+    """The points of Black's stones before the first turn, numbered like moves."""
     white: tuple[int, ...] = ()
     turns: tuple[Turn, ...] = ()
+    """A (colour, move) for each."""
     mover: int = BLACK
+    """BLACK or WHITE."""
     superko: Superko = "positional"
     suicide: bool = False
 
@@ -125,6 +128,7 @@ class Position:
         return say("it is suicide") if board.is_suicide(point, colour) else say("it repeats an earlier board")
 
     def illegal(self, move: int, colour: int) -> Text:
+        """The objection as a whole sentence, with the move's number."""
         return say(
             "Move {number}, {colour} at {move}, is not legal: {cause}.",
             number=len(self.turns) + 1,

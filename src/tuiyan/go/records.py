@@ -34,21 +34,26 @@ STEPS_A_MOVE = 30
 
 @dataclass(frozen=True)
 class Record:
-    """A game's main line. `final.turns` has its moves, up to the first that `fault` names, if any.
-
-    `details` has the text of PB, PW, BR, WR, RE, DT, EV, GN, PC and RU. `remark` says why they may be illegible.
-    """
+    """A game's main line, as read from SGF or made by `record_of`."""
 
     game: Go
+    """Its size, komi, handicap and rules."""
     final: Position
+    """The last position, whose `turns` are the moves."""
     details: Mapping[str, str] = field(default_factory=dict)
+    """The text of PB, PW, BR, WR, RE, DT, EV, GN, PC and RU, where given."""
     name: str = ""
+    """Of its file."""
     fault: Text | None = None
+    """Why the moves stop before the file's do, if they do."""
     remark: Text | None = None
-    tree: Any = field(default=None, repr=False, compare=False)  # All that was read, variations and comments too.
+    """Why the details may be illegible."""
+    tree: Any = field(default=None, repr=False, compare=False)
+    """All that was read, variations and comments too."""
 
     @property
     def winner(self) -> int | None:
+        """BLACK or WHITE, by RE. None for a draw, or if it does not say."""
         result = unicodedata.normalize("NFKC", self.details.get("RE", "")).strip().upper()
         named = re.match(r"(B|W)(?:LACK|HITE)?\b(.*)", result) or re.search(r"([黑黒白])([^黑黒白]*)$", result)
         if not named:
@@ -83,9 +88,11 @@ class Record:
         return tree
 
     def to_sgf(self) -> bytes:
+        """In UTF-8, with any variations and comments that were read."""
         return serialised(self.whole_tree())
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as SGF, replacing any file at `path`."""
         write_for_user(path, self.to_sgf())
 
 

@@ -32,10 +32,17 @@ class Mistake(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    win_rates: list[float]  # Black's: at the start, and after each move that there was time for.
+    """What `review` found."""
+
+    win_rates: list[float]
+    """Black's: at the start, and after each move that there was time for."""
     leads: list[float]
-    mistakes: list[Mistake]  # Worst first.
+    """Black's expected lead in points, for the same positions."""
+    mistakes: list[Mistake]
+    """Worst first. Each has its `number`, `colour` and `move`, the win rates `before` and `after`, and a `better` line.
+    """
     at_limit: bool
+    """Time ran out."""
 
 
 def review(
@@ -45,7 +52,9 @@ def review(
     time_limit: float = math.inf,
     **options: Any,
 ) -> Review:
-    """The `options` are those of `Engine`."""
+    """Search each position of a game with so many `simulations`, and list up to so many `mistakes`: moves that cost at
+    least 5 points of win rate. The `options` are those of `Engine`.
+    """
     engine, turns = Engine(record.game, simulations, **options), record.final.turns
     wanted, deadline = (
         whole_number("mistakes", mistakes, 0, 1000),

@@ -22,15 +22,25 @@ ALIVE, LIKELY, SURE = 0.1, 0.5, 0.7
 
 @dataclass(frozen=True)
 class Count:
-    black: int  # Living stones and territory.
+    """A finished game's score, from `settle`."""
+
+    black: int
+    """Living stones and territory."""
     white: int
-    lead: float  # Black's, after komi and handicap.
+    lead: float
+    """Black's, after komi and handicap."""
     dead: tuple[int, ...]
-    seki: tuple[int, ...]  # Living stones that share a liberty that neither side can fill.
-    owners: np.ndarray  # Rows of EMPTY, BLACK and WHITE.
-    is_clear: bool  # The playouts agree on the fate of every chain.
-    is_closed: bool  # No territory has a gap in its border, and had to be judged by the playouts.
-    is_finished: bool  # And no point is left to gain.
+    """The points of the dead stones, numbered like moves."""
+    seki: tuple[int, ...]
+    """Living stones that share a liberty that neither side can fill."""
+    owners: np.ndarray
+    """Rows of EMPTY, BLACK and WHITE."""
+    is_clear: bool
+    """The playouts agree on the fate of every chain."""
+    is_closed: bool
+    """No territory has a gap in its border, and had to be judged by the playouts."""
+    is_finished: bool
+    """It is clear, and no point is left to gain."""
 
     @property
     def result(self) -> str:
@@ -39,6 +49,7 @@ class Count:
 
 
 def settle(game: Go, position: Position, seed: int = 0) -> Count:
+    """Count a position by area, after taking off the chains that do not live in most of 1,000 playouts."""
     game.check(position)
     walk, dice = InformedWalk(position, game.compensation, Weights.bundled()), Dice(True, seed)
     with progress_bar():

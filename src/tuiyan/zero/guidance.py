@@ -16,8 +16,9 @@ from tuiyan.core.native import native
 from tuiyan.core.primitives import unsigned
 from tuiyan.games.sampling.tree import DEPTH
 from tuiyan.go.engine.rave import RAVE as Plain
-from tuiyan.go.engine.rave import SEEDS, SLOPE, RaveTree
+from tuiyan.go.engine.rave import RaveTree, seeded_wins
 from tuiyan.go.game import Go
+from tuiyan.go.position import Position
 from tuiyan.zero.network import load
 
 BATCH, PATIENCE, EXPLORATION, BIAS = 4, 12, 0.8, 0.1
@@ -61,33 +62,36 @@ class GuidedTree(RaveTree):
 
     def catch_up(self) -> None:
         paths = [row[1 : row[0] + 2] for row in self.queue[: self.waiting[0]]]
-        self.waiting[0], nodes = 0, self.nodes
+        self.waiting[0] = 0
         if not paths:
             return
         positions = [
-            functools.reduce(
-                lambda position, move: position.after(move), nodes["move"][path[1:]].tolist(), self._position
-            )
-            for path in paths
+            functools.reduce(Position.after, self.nodes["move"][path[1:]].tolist(), self._position) for path in paths
         ]
-        for path, policy, value in zip(
-            paths, *self._guide.network.evaluate(self._senses.planes(positions)), strict=True
-        ):
-            children, moves = self.children_with(path[-1], "move")
-            priors, is_pass = policy[moves] / max(policy[moves].sum(), 1e-300), np.equal(moves, self.walk.area)
-            hopes = [
-                (0.5 + SLOPE * np.log(each * (len(moves) - 1) + 1e-30)).clip(0, 1)
-                for each in (nodes["prior"][children], priors)
-            ]
-            nodes["later_wins"][children] += SEEDS * (hopes[1] - hopes[0]) * ~is_pass
-            nodes["prior"][children] = priors
-            nodes["value_sum"][path] += (1 - value * (1 - 2 * (np.arange(len(path))[::-1] % 2))) / 2
-            nodes["value_count"][path] += 1
+        policies, values = self._guide.network.evaluate(self._senses.planes(positions))
+        for path, policy, value in zip(paths, policies, values, strict=True):
+            self._replace_priors(path[-1], policy)
+            self._back_up_value(path, value)
+
+    def _replace_priors(self, leaf: int, policy: np.ndarray) -> None:
+        nodes, (children, moves) = self.nodes, self.children_with(leaf, "move")
+        priors, count = policy[moves] / max(policy[moves].sum(), 1e-300), len(moves) - 1
+        change = seeded_wins(priors, count) - seeded_wins(nodes["prior"][children], count)
+        nodes["later_wins"][children] += change * np.not_equal(moves, self.walk.area)  # A pass keeps its own.
+        nodes["prior"][children] = priors
+
+    def _back_up_value(self, path: np.ndarray, value: float) -> None:
+        """`value` is from −1 to 1 for the leaf's mover. A node keeps it from 0 to 1, for the side that moved in."""
+        signs = (-1) ** np.arange(len(path), 0, -1)
+        self.nodes["value_sum"][path] += (1 + signs * value) / 2
+        self.nodes["value_count"][path] += 1
 
 
 @native
 class Guided(Plain):
-    """A rule for `go.Engine`. `mix` is the value's share against the playouts': 0 uses the network for priors alone."""
+    """A `rule` for `go.Engine` that takes its priors from a `network`: a `Network`, its file, or "go" for the built-in
+    one. `mix` is the value's share against the playouts', from 0 to 1.
+    """
 
     def __init__(self, network: Any = "go", mix: float = 0) -> None:
         self.network, self.mix = load(network), float(in_range("mix", mix, 0, 1))

@@ -101,7 +101,12 @@ class Imitating(Task):
 def imitate(
     records: Iterable[Record], positions: int = 60_000, *, blocks: int = 6, width: int = 64, **settings: Any
 ) -> Trained:
-    """From the games of the commonest size. The `settings` are those of `neural`'s training."""
+    """Train a Go network to predict the next move and the winner, from the games of the commonest size.
+
+    `positions` is how many it is shown in all. It has `blocks` residual blocks of `width` channels. The `settings` are
+    those of `neural`'s training. The result's `model` is the `Network`, and its `scores` hold the share of "moves" and
+    of "winners" that it gets right in unseen games.
+    """
     plan = Plan(**settings)
     games = [
         Played(each.final.before(0), np.array(each.final.turns, np.int16), each.winner or 0, each.game.compensation)

@@ -77,6 +77,8 @@ class PolicyValue(nn.Module):
 
 
 class Network:
+    """A policy and a value for one game. Get one from `train`, `imitate` or `load`; `module` is the PyTorch model."""
+
     def __init__(
         self, about: dict[str, Any], design: dict[str, int], patterns: np.ndarray | None = None, seed: int = 0
     ) -> None:
@@ -86,12 +88,14 @@ class Network:
 
     @classmethod
     def new(cls, senses: Senses, blocks: int, width: int, seed: int = 0) -> "Network":
+        """With random weights."""
         cells = 0 if senses.is_by_cell else senses.shape[1] * senses.shape[2]
         moves = max(senses.moves - senses.is_by_cell * senses.shape[1] * senses.shape[2], 1)
         design = {"planes": senses.shape[0], "cells": cells, "moves": moves, "blocks": blocks, "width": width}
         return cls(senses.about, design, getattr(senses, "patterns", None), seed)
 
     def senses(self, game: Game) -> Senses:
+        """How it sees `game`. Raises `InputError` if it was made for another."""
         return (
             GoSenses(game, self.patterns)
             if isinstance(game, Go) and self.patterns is not None
@@ -102,7 +106,7 @@ class Network:
         return 18 * self.design["blocks"] * self.design["width"] ** 2 * shape[-1] * shape[-2] > LARGE
 
     def evaluate(self, planes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Priors, and values from −1 to 1."""
+        """For a batch from `senses(game).planes(states)`: priors by move, and values from −1 to 1 for the mover."""
         with torch.inference_mode(), precision(self.is_large(planes.shape)):
             verdict = self.module(floats(planes))
             return verdict.policy.softmax(1).double().cpu().numpy(), (verdict.value / 2).tanh().double().cpu().numpy()
@@ -118,6 +122,7 @@ class Network:
 
     @classmethod
     def rebuilt(cls, described: dict[str, Any]) -> "Network":
+        """The inverse of `described`."""
         patterns = described["patterns"]
         if patterns is not None and not are_weights(patterns):
             raise ValueError
@@ -130,6 +135,7 @@ class Network:
         return network
 
     def is_same(self, other: "Network") -> bool:
+        """Whether their weights are equal."""
         mine, theirs = weights_of(self.module), weights_of(other.module)
         return all(np.array_equal(each, theirs.get(name, ())) for name, each in mine.items())
 
@@ -137,6 +143,7 @@ class Network:
         return self.rebuilt(self.described())
 
     def save(self, path: str | os.PathLike[str], **more: Any) -> None:
+        """Write it as a safetensors file, for `load`."""
         write_model(path, KIND, self.described() | more)
 
 

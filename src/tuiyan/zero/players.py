@@ -17,7 +17,9 @@ SIMULATIONS = 200
 
 
 class Player:
-    """For `games.match`, or to call as `player(game, state)`."""
+    """Plays by a search of so many `simulations` that a `network` guides: a `Network`, its file, or "connect4" or "go".
+    Give it to `games.match`, or call `player(game, state)` for a move.
+    """
 
     def __init__(self, network: Any, simulations: int = SIMULATIONS) -> None:
         self.network, self.simulations = load(network), simulations

@@ -76,7 +76,12 @@ class Sparring(Task):
 
 
 def improve(network: Any, size: int = 9, updates: int = 30, games: int = 32, **settings: Any) -> Trained:
-    """`history.scores` holds the share of each batch of games that it won from the network that it began as."""
+    """Improve a copy of a Go `network` (or its file) by policy gradient, with so many `games` on a board of `size` for
+    each of the `updates`.
+
+    The result's `model` is the new `Network`. Its `history.scores` hold the share of each batch of games that it won
+    from the network that it began as.
+    """
     game, own = Go(size, superko="simple"), load(network).copy()
     task = Sparring(own, game, whole_number("games", games, 2, 1024))
     rate = 0.03 / (own.design["width"] * (own.design["blocks"] + 1))

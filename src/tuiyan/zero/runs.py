@@ -55,23 +55,35 @@ class Settings:
 
 
 class Generation(NamedTuple):
+    """The network after one round of playing and learning."""
+
     network: Network
-    games: int  # So far.
+    games: int
+    """Played against itself so far."""
     positions: int
+    """In those games."""
     loss: float | None
-    results: dict[str, list[float]]  # Against each opponent.
+    """The mean over this round's training. None for generation 0."""
+    results: dict[str, list[float]]
+    """Against each opponent: 1, 0.5 or 0 for each game."""
 
     def match(self, opponent: str) -> Match:
+        """Its score, interval and Elo difference against one of the opponents."""
         return Match.of(self.results[opponent])
 
 
 @dataclass(frozen=True)
 class Run:
+    """What `train` made."""
+
     status: Literal["trained", "limit"]
-    generations: list[Generation] = field(repr=False)  # From 0, which has learned nothing.
+    """"limit" if time ran out first."""
+    generations: list[Generation] = field(repr=False)
+    """From 0, which has learned nothing."""
 
     @property
     def network(self) -> Network:
+        """The last generation's."""
         return self.generations[-1].network
 
 
@@ -87,8 +99,17 @@ def train(
     watch: Callable[[Run], Any] | None = None,
     **options: Any,
 ) -> Run:
-    """Each job's games and each generation's network go into `folder` as they are made, and a later call goes on from
-    them. `start` is a network to begin with. The `options` are those of `Settings`.
+    """Learn a game from its rules alone, by self-play.
+
+    Each job's games and each generation's network go into `folder` as they are made, and a later call goes on from
+    them. `start` is a network to begin with. `time_limit` is looked at between generations. `cluster` is the address of
+    a Dask scheduler. `watch` draws the run so far, for the lab. The `options`, with their defaults:
+
+    - `games` (256) a generation, `at_once` (128) of them in each job;
+    - `simulations` (16) a move, with "gumbel" or "puct" at the `root`;
+    - the network's residual `blocks` (3) and `width` (48);
+    - the `window` (8) of generations whose games it learns from, and the `learning_rate` (0.003);
+    - the `opponents` ("random", "mcts:200") that measure each generation, and the `seed` (0).
     """
     settings, deadline = Settings(**options), time.monotonic() + in_range("time_limit", time_limit)
     if game.is_over(checked(game, None)):

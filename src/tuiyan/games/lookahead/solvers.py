@@ -32,16 +32,27 @@ _PRUNINGS = get_args(Pruning)
 
 @dataclass(frozen=True)
 class Decision:
-    status: Literal["solved", "estimated", "limit"]  # Exact; to the depth asked for; or the best so far.
-    value: float | None  # For the side to move. None if not even depth 1 was finished.
-    move: Move | None  # None if the game is over.
-    line: list[Move]  # The principal line: best play by both sides.
-    depth: int | None  # None: to the end of the game.
+    """What `alphabeta` or `minimax` found."""
+
+    status: Literal["solved", "estimated", "limit"]
+    """Exact; to the depth asked for; or the best so far."""
+    value: float | None
+    """For the side to move. None if not even depth 1 was finished."""
+    move: Move | None
+    """None if the game is over."""
+    line: list[Move]
+    """The principal line: best play by both sides."""
+    depth: int | None
+    """None: to the end of the game."""
     nodes: int
+    """The positions visited."""
     seconds: float = field(compare=False)
     compiled: bool = field(compare=False)
+    """Whether it ran through Numba."""
     reason: Text | None = None
+    """The limit that stopped it."""
     working: "Working | None" = field(default=None, repr=False, compare=False)
+    """The steps, if `record` was true."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +76,14 @@ def alphabeta(
     engine: Engine = "auto",
     record: bool = False,
 ) -> Decision:
-    """The value and best move of a position (by default, the start), to the end of the game or to `depth`.
+    """The value and best move of a position (by default, the start), to the end of the game or to `depth` plies.
 
-    `ordering` and `table` never change the value. They are on, except for a GameTree and in a working,
-    which go from left to right as an exam does. `iterative` deepens one ply at a time.
+    - `pruning`: cut when α ≥ β ("equal"), only when α > β ("strict"), or never ("none").
+    - `ordering` and `table` (of transpositions) never change the value. They are on, except for a GameTree and in a
+      working, which go from left to right as an exam does.
+    - `iterative`: deepen one ply at a time.
+    - `time_limit` (seconds) and `memory_limit` (MB): at either, it returns its best move so far.
+    - `engine`: "python" or "compiled" overrules the choice of how to run.
     """
     state, engine = checked(game, state), engine_for(game, engine)
     if game.traits.players != 2:
@@ -108,7 +123,7 @@ def minimax(
     engine: Engine = "auto",
     record: bool = False,
 ) -> Decision:
-    """Visit every position, to the end of the game or to `depth`."""
+    """Visit every position, to the end of the game or to `depth`. The arguments are as for `alphabeta`."""
     return alphabeta(
         game,
         state,

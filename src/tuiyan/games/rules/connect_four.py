@@ -20,8 +20,8 @@ LOST = -1  # In place of the other side's threats, once it has four in a row.
 
 @native
 class ConnectFour(BoardGame):
-    """A move is a column, from 0; its name counts from 1. A win scores 1 with one's last stone, and 1 more for
-    each stone to spare.
+    """On 4 to 12 `rows` and `columns`. A move is a column, from 0; its name counts from 1. A win scores 1 with one's
+    last stone, and 1 more for each stone to spare.
     """
 
     falls = True

@@ -191,7 +191,7 @@ class WideConnectFour(InARow):
 
 @native
 class Gomoku(InARow):
-    """Freestyle: five or more in a row wins, and scores 1."""
+    """Freestyle, on `size` lines from 5 to 19: five or more in a row wins, and scores 1. Moves are named like "h8"."""
 
     def __init__(self, size: int = 15) -> None:
         size = whole_number("size", size, 5, 19)

@@ -16,6 +16,8 @@ WIN = 100  # Stands for the textbook's infinity.
 
 @native
 class TicTacToe(BoardGame):
+    """A move is a cell from 0 to 8, named "a1" to "c3". A win scores 100."""
+
     rows = columns = 3
     traits = Traits(can_repeat=False, decisive=WIN, branching=9)
 

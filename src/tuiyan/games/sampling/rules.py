@@ -10,7 +10,9 @@ EXPLORATION = 1.0
 
 @native
 class UCT:
-    """wins / n + c × √(ln N / n), where the parent has N visits and the child n."""
+    """Selects the child with the highest wins / n + c × √(ln N / n). The parent has N visits and the child n, and c is
+    `exploration`.
+    """
 
     def __init__(self, exploration: float = EXPLORATION) -> None:
         self.exploration = float(in_range("exploration", exploration, 0, 1e6))

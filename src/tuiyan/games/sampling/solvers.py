@@ -35,6 +35,8 @@ Order = Literal["random", "listed"]
 
 
 class Tried(NamedTuple):
+    """What MCTS knows of one of the root's moves."""
+
     move: Move
     wins: float
     visits: int
@@ -48,27 +50,36 @@ class Tried(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
+    """What `mcts` found."""
+
     status: Literal["solved", "estimated", "limit"]
-    move: Move | None  # None if the game is over.
-    value: float  # The move's mean reward for the side to move: 1 is a win, 0.5 a draw and 0 a loss.
-    tried: list[Tried]  # The root's moves, best first.
+    """"solved" if the value is proven; "limit" if time or memory ran out."""
+    move: Move | None
+    """None if the game is over."""
+    value: float
+    """The move's mean reward for the side to move: 1 is a win, 0.5 a draw and 0 a loss."""
+    tried: list[Tried]
+    """The root's moves, best first, each with its `move`, `wins`, `visits`, `mean`, `prior` and `proven` reward."""
     simulations: int
     nodes: int
     seconds: float = field(compare=False)
     compiled: bool = field(compare=False)
+    """Whether it ran through Numba."""
     reason: Text | None = None
+    """The limit that stopped it."""
     working: "Working | None" = field(default=None, repr=False, compare=False)
+    """The steps, if `record` was true."""
 
 
 class MCTS:
-    """Each `search` starts from what earlier ones learned about its position.
+    """Monte Carlo tree search that keeps its tree: each `search` starts from what earlier ones learned.
 
-    rule        scores children: UCT(), or PUCT() if there is an evaluator
-    evaluator   gives priors and values for up to `batch_size` states at once, in place of random playouts
-    rollouts    results to use in place of playouts, one a simulation: 1, 0.5 or 0 for the root's side
-    order       of expansion: "random", or "listed" (the default for a GameTree and with `rollouts`)
-    proofs      pass sure wins and losses up the tree (the default, except with `rollouts`)
-    threads     each grows a tree of its own, and their roots' counts are added
+    - `rule` scores children: `UCT()`, or `PUCT()` if there is an evaluator.
+    - `evaluator` gives priors and values for up to `batch_size` states at once, in place of random playouts.
+    - `rollouts` are results to use in place of playouts, one a simulation: 1, 0.5 or 0 for the root's side.
+    - `order` of expansion is "random", or "listed" (the default for a GameTree and with `rollouts`).
+    - `proofs`: pass sure wins and losses up the tree (the default, except with `rollouts`).
+    - `threads` each grow a tree of their own, and their roots' counts are added.
     """
 
     def __init__(

@@ -42,16 +42,25 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    move: int  # What the engine would play. It may be a pass.
-    resigns: bool  # Or whether it would give up instead.
-    win_rate: float  # For the side to move.
-    lead: float  # Black's, on average over the playouts.
-    candidates: list[Candidate]  # Most visited first.
-    ownership: np.ndarray = field(compare=False)  # Rows, from 1 for a point that is always Black's to −1.
+    """What `Engine.analyse` makes of a position."""
+
+    move: int
+    """What the engine would play. It may be a pass."""
+    resigns: bool
+    """Or whether it would give up instead."""
+    win_rate: float
+    """For the side to move."""
+    lead: float
+    """Black's, on average over the playouts."""
+    candidates: list[Candidate]
+    """Most visited first. Each has its `move`, `wins`, `visits`, `win_rate`, `prior` and expected `line`."""
+    ownership: np.ndarray = field(compare=False)
+    """Rows, from 1 for a point that is always Black's to −1."""
     simulations: int
     nodes: int
     seconds: float = field(compare=False)
-    reason: Text | None = None  # The limit that stopped it.
+    reason: Text | None = None
+    """The limit that stopped it."""
 
 
 class InformedGo(Go):
@@ -69,9 +78,10 @@ class InformedGo(Go):
 
 
 class Engine:
-    """It keeps its tree from move to move. Each thread grows a tree of its own, within a share of `memory_limit`.
+    """A Go player: MCTS with RAVE, learned priors and informed playouts. It keeps its tree from move to move.
 
-    `rule` may be a `zero.Guided`, which brings in a network.
+    `simulations` is the effort a move. Each thread grows a tree of its own, within a share of `memory_limit` MB.
+    `weights` replace the built-in pattern weights. `rule` may be a `zero.Guided`, which brings in a network.
     """
 
     def __init__(
@@ -99,6 +109,7 @@ class Engine:
         )
 
     def analyse(self, position: Position, simulations: int | None = None, time_limit: float = TIME_LIMIT) -> Analysis:
+        """Search until the `simulations` (by default, the engine's) are done, or for `time_limit` seconds."""
         game, simulations = self.game, self.simulations if simulations is None else simulations
         game.check(position)
         if position.superko == "simple":  # It should not start a long cycle, whatever the rules allow.

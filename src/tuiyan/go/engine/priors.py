@@ -62,10 +62,13 @@ def are_weights(values: Any) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Weights:
+    """The weight of each feature of a move, from which the engine gets its priors. `learn_weights` makes them."""
+
     values: np.ndarray
 
     @classmethod
     def load(cls, path: PathOrSource) -> "Weights":
+        """From a file that `save` or `go learn` wrote."""
         source = Source.open(path)
         kind, model = read_model(source)
         if kind != KIND:
@@ -78,9 +81,11 @@ class Weights:
     @classmethod
     @functools.cache
     def bundled(cls) -> "Weights":
+        """Those that the engine uses by default."""
         return cls.load(Source.bundled("go/engine/weights.safetensors"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write them as a safetensors file."""
         write_model(path, KIND, {"values": self.values})
 
 

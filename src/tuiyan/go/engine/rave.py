@@ -20,6 +20,11 @@ PATIENCE = 4  # Visits before a leaf is expanded.
 PASS_STRENGTH, PASS_HOPE = 1e-4, 0.25  # A pass is tried once every other move looks worse than this.
 
 
+def seeded_wins(prior: Any, count: int) -> Any:
+    """Of the SEEDS later visits of one of `count` moves: half, for an average prior. It takes arrays too."""
+    return SEEDS * np.minimum(np.maximum(0.5 + SLOPE * np.log(prior * count + 1e-30), 0.0), 1.0)
+
+
 @native
 class RaveTree(Tree):
     """A leaf gets all its children at once, each with its prior."""
@@ -56,8 +61,8 @@ class RaveTree(Tree):
         for place in range(count + 1):
             prior = narrowed(self.strengths[place] / total)
             child = self.attach(parent, self.moves[place], prior)
-            hope = min(max(0.5 + SLOPE * math.log(prior * count + 1e-30), 0.0), 1.0) if place < count else PASS_HOPE
-            self.nodes[child].later_wins, self.nodes[child].later_visits = SEEDS * hope, SEEDS
+            self.nodes[child].later_wins = seeded_wins(prior, count) if place < count else SEEDS * PASS_HOPE
+            self.nodes[child].later_visits = SEEDS
             best, highest = child if prior > highest else best, max(prior, highest)
         self.nodes[parent].untried = 0
         return best

@@ -29,6 +29,10 @@ class Learned:
 
 
 def learn_weights(records: Iterable[Record], epochs: int = 1, seed: int = 0) -> Learned:
+    """Fit the engine's priors to the moves of some games, keeping one game in ten for a test.
+
+    The result has the `weights`, the number of `games`, and the test's `accuracies` and `losses` after each epoch.
+    """
     games = [(each.final.before(0), np.array(each.final.turns, np.int16)) for each in records if each.final.turns]
     if len(games) < 2:
         raise InputError(say("Learning needs at least two games with moves."), "games")
