@@ -149,7 +149,10 @@ def test_matrix_games():
         (lambda: games.Othello().after("f5 f5"), 'Move 2, "f5"'),
         (lambda: games.alphabeta(games.Gomoku(9), games.Gomoku().start()), "not a position"),
         (lambda: games.mcts(games.Robot(), (999, 0)), "not a position"),
-        (lambda: games.mcts(games.Gomoku(), evaluator=lambda states: ([[1, 1]], [0])), "a prior for every move"),
+        (
+            lambda: games.mcts(games.ConnectFour(), evaluator=lambda _: ([[1, 1]], [0]), engine="compiled"),
+            "a prior for every move",
+        ),
         (lambda: games.mcts(games.TicTacToe(), evaluator=lambda states: ([[1] * 9], [np.nan])), "from -1 to 1"),
         (lambda: games.alphabeta(type("Stuck", (Shuttle,), {"moves": lambda self, state: []})()), "no moves"),
         (lambda: games.match(games.Nim(), lambda game, state, seed: "cheat", "random", opening=0), "not legal"),

@@ -240,7 +240,7 @@ def test_limits_return_the_best_move_so_far():
         assert (found.status, found.move) == ("limit", 0)
         assert "time limit" in str(found.reason)
     assert games.alphabeta(game, state, time_limit=0).move == 0
-    found = games.mcts(games.Gomoku(), simulations=10**9, memory_limit=1)
+    found = games.mcts(game, simulations=10**9, memory_limit=1)
     assert (found.status, found.nodes, NODE.itemsize) == ("limit", 2**20 // 32, 32)
     assert games.alphabeta(game, game.after("32751571231557"), memory_limit=1, engine="compiled").value == -3
 
@@ -259,6 +259,20 @@ def test_a_match_is_the_same_on_any_executor():
     assert found.losses == 0 < found.elo_interval[0]
 
 
+def test_a_match_hands_out_no_more_games_than_it_may_need():
+    class Counting(ThreadPoolExecutor):
+        count = 0
+
+        def submit(self, *job):
+            self.count += 1
+            return super().submit(*job)
+
+    with Counting(1) as executor:
+        found = games.match(games.TicTacToe(), "random", "random", 10**6, time_limit=0, executor=executor)
+    assert len(found.results) == 2
+    assert executor.count < 2000
+
+
 @given(st.integers(0, 30), st.integers(1, 30))
 def test_the_interval_is_wilsons(wins, losses):
     found = games.Match.of([1] * wins + [0] * losses)
@@ -272,4 +286,4 @@ def test_the_interval_is_wilsons(wins, losses):
 )
 def test_the_gomoku_engine_blocks_and_wins(moves, answers):
     game = games.Gomoku()
-    assert game.name(None, games.alphabeta(game, game.after(moves), 4).move) in answers.split()
+    assert game.name(None, games.alphabeta(game, game.after(moves), 4, engine="python").move) in answers.split()

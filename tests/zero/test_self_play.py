@@ -148,6 +148,19 @@ def test_a_run_that_is_cut_off_plays_no_finished_job_again(tmp_path, monkeypatch
     assert kept + len(calls) == 18
 
 
+def test_a_folder_serves_one_run_at_a_time_and_damaged_games_are_played_again(tmp_path):
+    def intrude(progress):
+        with pytest.raises(InputError, match="Another run"):
+            zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), listening(intrude):
+        zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY)
+    (tmp_path / "games-0001-002.safetensors").write_bytes(bytes(100))
+    (tmp_path / "generation-best.safetensors").touch()
+    assert_same(zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY))
+
+
 def test_on_a_cluster_a_killed_worker_loses_no_game_and_none_counts_twice():
     import distributed
 

@@ -1,5 +1,8 @@
 """Matches between players, with the uncertainty of their result."""
 
+import collections
+import functools
+import itertools
 import math
 import random
 import re
@@ -7,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from tuiyan.core.errors import InputError, in_range, quoted, whole_number
 from tuiyan.core.language import say
@@ -20,6 +23,7 @@ from tuiyan.games.sampling.engine import MOST_VISITS
 from tuiyan.games.sampling.solvers import mcts
 
 Z_95 = 1.959964
+MOST_WAITING = 1024
 
 
 class Player(Protocol):
@@ -38,7 +42,7 @@ class BuiltIn:
     def named(cls, text: str, field: str = "player") -> "BuiltIn":
         found = re.fullmatch(
             r"random|(alphabeta|mcts)[:： ]\s*(?:([1-9]\d{0,8})|(\d{0,4}\.?\d{1,4})s)",
-            text.strip().lower().replace("-", ""),
+            text.strip().lower().replace("alpha-beta", "alphabeta"),
         )
         if not found:
             raise InputError(
@@ -115,13 +119,11 @@ def match(
         BuiltIn.named(each, name) if isinstance(each, str) else each
         for each, name in ((first, "first"), (second, "second"))
     ]
-    jobs = [
-        (game, players, number, whole_number("opening", opening, 0, 100), seed)
-        for number in range(whole_number("games", games, 1, 10**6))
-    ]
+    play = functools.partial(_play, game, players, whole_number("opening", opening, 0, 100), seed)
+    games = whole_number("games", games, 1, 10**6)
     deadline, results = time.perf_counter() + in_range("time_limit", time_limit), []
     with progress_bar():
-        for result in _results(jobs, executor):
+        for result in _in_turn(play, games) if executor is None else _shared_out(play, games, executor):
             results.append(result)
             report(
                 say("Game {number:,} of {count:,}", number=len(results), count=games),
@@ -139,29 +141,32 @@ def _partial(results: list[float]) -> Callable[[], object]:
     return lambda: explain(Match.of(results), record=True)
 
 
-def _results(jobs: list[tuple], executor: Executor | None) -> Iterator[float]:
-    if executor is None:
-        for job in jobs:
-            with speaking_for(
-                say("Game {number:,} of {count:,}", number=job[2] + 1, count=len(jobs)), job[2] / len(jobs)
-            ):
-                result = _play(*job)
-            yield result
-        return
-    futures = [executor.submit(_play_quietly, *job) for job in jobs]
+def _in_turn(play: Callable[[int], float], games: int) -> Iterator[float]:
+    for number in range(games):
+        with speaking_for(say("Game {number:,} of {count:,}", number=number + 1, count=games), number / games):
+            result = play(number)
+        yield result
+
+
+def _shared_out(play: Callable[[int], float], games: int, executor: Executor) -> Iterator[float]:
+    """In order. Only so many wait at a time, so that a long match starts and stops at once."""
+    submitted = (executor.submit(_quietly, play, number) for number in range(games))
+    waiting = collections.deque(itertools.islice(submitted, MOST_WAITING))
     try:
-        yield from (future.result() for future in futures)
+        while waiting:
+            yield waiting.popleft().result()
+            waiting.extend(itertools.islice(submitted, 1))
     finally:
-        for future in futures:
+        for future in waiting:
             future.cancel()
 
 
-def _play_quietly(*job: Any) -> float:
+def _quietly(play: Callable[[int], float], number: int) -> float:
     with listening(lambda progress: None):
-        return _play(*job)
+        return play(number)
 
 
-def _play(game: Game, players: list[Player], number: int, opening: int, seed: int) -> float:
+def _play(game: Game, players: list[Player], opening: int, seed: int, number: int) -> float:
     """The first player's result. In odd games it takes the second side."""
     shared, own = random.Random(f"{seed} opening {number // 2}"), random.Random(f"{seed} game {number}")
     state, seen = game.start(), set()

@@ -66,7 +66,7 @@ def _checked(payoffs: Any) -> np.ndarray:
     if matrix.ndim != 2 or not matrix.size or not (abs(matrix) < 1e100).all():
         raise InputError(say("{field} must be a rectangle of numbers.", field="payoffs"), "payoffs")
     if max(matrix.shape) > LONGEST_SIDE:
-        raise InputError(say("A board may have at most {most} rows and {most} columns.", most=LONGEST_SIDE), "payoffs")
+        raise InputError(say("A matrix may have at most {most} rows and {most} columns.", most=LONGEST_SIDE), "payoffs")
     return matrix
 
 

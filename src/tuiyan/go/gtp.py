@@ -117,7 +117,7 @@ class Session:
         self._reset_clocks()
 
     def do_komi(self, komi: str) -> None:
-        if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", komi):
+        if not re.fullmatch(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?", komi):
             raise RefusalError("syntax error")
         self._use(self.game.with_komi(float(komi)))
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tuiyan.core.language import Text, say
+from tuiyan.core.language import Text, say, sentences
 from tuiyan.games.explain.names import Names
 from tuiyan.games.explain.positions import picture_for
 from tuiyan.games.game import Game, State
@@ -45,14 +45,20 @@ def explain_policy(network: Network, game: Go, position: Position, record: bool)
     working, (policy, value) = Working(say("The policy")), opinion(network, game, position)
     goban = working.add_scene(Goban(game.size, HEAT_LEGEND))
     replayed(working, goban, position, record)
-    sentence = say(
-        "With no search at all, the network gives {side} a {share} chance of winning.",
-        side=COLOURS[position.mover],
-        share=percent(value),
+    best = next(iter(policy))
+    sentence = sentences(
+        say(
+            "The policy's first choice is {move}, at {share}.", move=named(best, game.size), share=percent(policy[best])
+        ),
+        say(
+            "With no search at all, the network gives {side} a {share} chance of winning.",
+            side=COLOURS[position.mover],
+            share=percent(value),
+        ),
     )
     working.add_step(sentence)
     goban.show(position)
-    goban.offer(policy)
+    goban.offer(() if game.is_over(position) else policy)
     show_heat(goban, policy)
     rows = [[named(move, game.size), percent(share)] for move, share in list(policy.items())[:SHOWN]]
     working.answer = [sentence, Table(say("The policy"), [say("Move"), say("Probability")], rows)]
@@ -93,9 +99,9 @@ def explain_imitation(found: Trained, example: Position) -> Working:
 
 def explain_improvement(found: Trained) -> Working:
     working, shares = Working(say("Policy gradient")), found.history.scores
-    add_curves(
-        working, say("Games won from its earlier self"), "%", {None: [100 * share for share in shares]}, [0, 100]
-    )
+    if shares:
+        axes, line = (say("Number of updates"), "%"), (None, [100 * share for share in shares])
+        working.add_scene(curves(say("Games won from its earlier self"), axes, range(len(shares)), [line], [0, 100]))
     sentence = say("Each move is made likelier by how much better its game went than the value expected.")
     working.add_step(sentence, formula(r"\Delta \theta = \eta (z - v) \nabla \ln p(a)"))
     for update in checkpoints(len(shares), 20):

@@ -41,6 +41,9 @@ class Forest(Tree):
     """
 
     def __init__(self, is_compiled: bool, senses: Senses, size: int, simulations: int, is_gumbel: bool) -> None:
+        if (nodes := 2 + size * (1 + (simulations + 1) * senses.moves)) > MOST_NODES:
+            message = say("{count:,} searches at once have no room for so many simulations. Use fewer.", count=size)
+            raise InputError(message, "simulations")
         super().__init__(is_compiled, senses.game, senses.game.start(), senses.moves, False, False)
         self.roots, self.is_gumbel, self.turn = (
             state_rows(is_compiled, size, self.root),
@@ -54,7 +57,7 @@ class Forest(Tree):
         self.counts[DEEPEST] = simulations + 1
         while self.counts[DEEPEST] + 2 >= len(self.path):
             self.reserve(0)
-        self.reserve(whole_number("simulations", 2 + size * (1 + (simulations + 1) * senses.moves), 1, MOST_NODES))
+        self.reserve(nodes)
 
     def plant(self, states: list[State]) -> None:
         for number, state in enumerate(states):

@@ -7,7 +7,6 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,21 +14,20 @@ import torch
 from torch.nn import functional
 
 from tuiyan.core.errors import InputError, in_range, one_of, whole_number
-from tuiyan.core.language import say
+from tuiyan.core.language import Text, say
 from tuiyan.core.progress import progress_bar, report, speaking_for
-from tuiyan.files.models import read_model, write_model
-from tuiyan.files.source import Source
 from tuiyan.games.game import Game
 from tuiyan.games.matches import BuiltIn, Match
 from tuiyan.games.running import checked
 from tuiyan.neural.deep.training import Learner, Plan, Task, device, fit, floats
+from tuiyan.zero.archive import Archive, foreign
 from tuiyan.zero.forest import Root
-from tuiyan.zero.network import Network, load, read
+from tuiyan.zero.network import Network, load
 from tuiyan.zero.players import Experience, challenge, self_play
 from tuiyan.zero.senses import Senses, senses_for
 from tuiyan.zero.workers import Workers, hired
 
-GAMES_KIND, TEST_GAMES, BATCH = "zero.Games", 20, 256
+TEST_GAMES, BATCH = 20, 256
 REUSE = 4  # Times that a position is learned from, on average.
 
 
@@ -112,60 +110,57 @@ def train(
     - the `opponents` ("random", "mcts:200") that measure each generation, and the `seed` (0).
     """
     settings, deadline = Settings(**options), time.monotonic() + in_range("time_limit", time_limit)
+    whole_number("generations", generations, 1, 10**5)
     if game.is_over(checked(game, None)):
         raise InputError(say("The game is over."), "game")
     first = (
         load(start).copy() if start else Network.new(senses_for(game), settings.blocks, settings.width, settings.seed)
     )
-    senses, archive = first.senses(game), Archive(folder, game, first, settings)
-    done, buffer = archive.generations(), dict[int, list[Experience]]()
-    if start and done and not first.is_same(done[0].network):
-        raise InputError(
-            say("{file} is from another game or other settings. Choose another folder.", file=str(folder)), "folder"
-        )
+    senses, archive = first.senses(game), Archive(folder, _identity(game, first, settings), settings.window)
+
+    def heading() -> tuple[Text, float]:
+        message = say("Generation {number:,} of {count:,}", number=len(done), count=generations)
+        return message, len(done) / (generations + 1)
 
     def tell() -> None:
-        message = say("Generation {number:,} of {count:,}", number=len(done), count=generations)
-        report(
-            message,
-            len(done) / (generations + 1),
-            (lambda: watch(Run("limit", list(done)))) if watch and done else None,
-        )
+        report(*heading(), (lambda: watch(Run("limit", list(done)))) if watch and done else None)
 
-    with progress_bar(), hired(threads, cluster) as workers:
-        while len(done) <= whole_number("generations", generations, 1, 10**5) and (
-            not done or time.monotonic() < deadline
-        ):
-            number, loss = len(done), None
-            network = done[-1].network.copy() if done else first
-            games, positions = (done[-1].games, done[-1].positions) if done else (0, 0)
-            if number:
-                buffer = {
-                    n: buffer.get(n) or _play(workers, archive, game, done[n - 1].network, n, settings, tell)
-                    for n in range(max(number - min(settings.window, (number + 3) // 2), 0) + 1, number + 1)
-                }
-                fresh = sum(len(each.planes) for each in buffer[number])
-                games, positions = games + sum(len(each.lengths) for each in buffer[number]), positions + fresh
-                with speaking_for(
-                    say("Generation {number:,} of {count:,}", number=number, count=generations),
-                    number / (generations + 1),
-                ):
-                    loss = _learn(
-                        network, senses, [each for part in buffer.values() for each in part], fresh, number, settings
-                    )
-            rivals = settings.opponents if game.traits.players == 2 else ()
-            jobs = {
-                name: (challenge, game, network.described(), TEST_GAMES, settings.simulations, name, settings.seed)
-                for name in rivals
+    def finish(network: Network, games: int, positions: int, loss: float | None) -> None:
+        done.append(Generation(network, games, positions, loss, _measure(workers, game, network, settings, tell)))
+        archive.keep_generation(len(done) - 1, network, done[-1][1:])
+
+    with archive.claimed(), progress_bar(), hired(threads, cluster) as workers:
+        done = [Generation(network, *figures) for network, figures in archive.generations()]
+        if not done:
+            finish(first, 0, 0, None)
+        elif start and not first.is_same(done[0].network):
+            raise foreign(folder)
+        buffer: dict[int, list[Experience]] = {}
+        while (number := len(done)) <= generations and time.monotonic() < deadline:
+            buffer = {
+                n: buffer.get(n) or _play(workers, archive, game, done[n - 1].network, n, settings, tell)
+                for n in _remembered(number, settings.window)
             }
-            results = dict(workers.run(jobs, tell))
-            done.append(Generation(network, games, positions, loss, {name: results[name] for name in rivals}))
-            archive.keep_generation(number, done[-1])
+            last, fresh = done[-1], sum(len(each.planes) for each in buffer[number])
+            with speaking_for(*heading()):
+                network, loss = _learn(last.network, senses, buffer, fresh, number, settings)
+            finish(network, last.games + settings.games, last.positions + fresh, loss)
     return Run("trained" if len(done) > generations else "limit", done)
 
 
+def _identity(game: Game, first: Network, settings: Settings) -> str:
+    fields = getattr(game, "__dict__", {}).items()
+    rules = {name: value for name, value in fields if isinstance(value, int | float | str)}
+    return json.dumps([first.about, first.design, rules, dataclasses.asdict(settings)], sort_keys=True)
+
+
+def _remembered(number: int, window: int) -> range:
+    """The generations whose games this one learns from. The first, poor games are soon dropped."""
+    return range(max(number - min(window, (number + 3) // 2), 0) + 1, number + 1)
+
+
 def _play(
-    workers: Workers, archive: "Archive", game: Game, network: Network, number: int, settings: Settings, tell: Any
+    workers: Workers, archive: Archive, game: Game, network: Network, number: int, settings: Settings, tell: Any
 ) -> list[Experience]:
     """A job is known by its generation and number, so its games can be neither lost nor counted twice."""
     counts = [min(settings.at_once, settings.games - first) for first in range(0, settings.games, settings.at_once)]
@@ -179,6 +174,15 @@ def _play(
         archive.keep_games(number, job, experience)
         found[job] = experience
     return [each for each in found.values() if each]
+
+
+def _measure(workers: Workers, game: Game, network: Network, settings: Settings, tell: Any) -> dict[str, list[float]]:
+    rivals, described = settings.opponents if game.traits.players == 2 else (), network.described()
+    jobs = {
+        name: (challenge, game, described, TEST_GAMES, settings.simulations, name, settings.seed) for name in rivals
+    }
+    results = dict(workers.run(jobs, tell))
+    return {name: results[name] for name in rivals}
 
 
 class Replaying(Task):
@@ -196,12 +200,10 @@ class Replaying(Task):
         buffer, senses = self.buffer, self.senses
         drawn = torch.randint(len(buffer.planes), rows.shape, generator=random).numpy()
         symmetry = senses.symmetries[int(torch.randint(len(senses.symmetries), (), generator=random))]
-        targets = (
-            senses.turned_policies(buffer.policies[drawn], symmetry).copy(),
-            (buffer.outcomes[drawn] + buffer.values[drawn])
-            / 2,  # The outcome alone is noisy, and the search alone biased.
-            (senses.turned(buffer.ownerships[drawn], symmetry) + 1) / np.float32(2),
-        )
+        # The outcome alone is noisy, and the search alone biased.
+        values = (buffer.outcomes[drawn] + buffer.values[drawn]) / 2
+        policies = senses.turned_policies(buffer.policies[drawn], symmetry).copy()
+        targets = policies, values, (senses.turned(buffer.ownerships[drawn], symmetry) + 1) / np.float32(2)
         return floats(senses.turned(buffer.planes[drawn], symmetry)), *(
             torch.tensor(each, device=device()) for each in targets
         )
@@ -219,62 +221,11 @@ class Replaying(Task):
 
 
 def _learn(
-    network: Network, senses: Senses, buffer: list[Experience], fresh: int, number: int, settings: Settings
-) -> float:
-    count = max(REUSE * fresh, 2000)
+    earlier: Network, senses: Senses, buffer: dict[int, list[Experience]], fresh: int, number: int, settings: Settings
+) -> tuple[Network, float]:
+    """The next network, and its loss."""
+    network, count = earlier.copy(), max(REUSE * fresh, 2000)
     size, rate = min(BATCH, count // 100), settings.learning_rate / math.sqrt(1 + number / 20)
     plan = Plan(seed=settings.seed * 10**6 + number).filled(count, count, 1, size, rate)
-    return fit(Replaying(network, senses, buffer, count), plan).losses["loss"][-1]
-
-
-class Archive:
-    """A run's folder; or with none, nothing."""
-
-    def __init__(self, folder: str | os.PathLike[str] | None, game: Game, first: Network, settings: Settings) -> None:
-        self.folder, self.window = None if folder is None else Path(folder), settings.window
-        rules = {
-            name: value for name, value in getattr(game, "__dict__", {}).items() if isinstance(value, int | float | str)
-        }
-        self.identity = json.dumps([first.about, first.design, rules, dataclasses.asdict(settings)], sort_keys=True)
-        try:
-            if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                say("{file} cannot be written: {cause}.", file=str(folder), cause=error.strerror), "folder"
-            ) from None
-
-    def _path(self, name: str) -> Path | None:
-        return self.folder and self.folder / f"{name}.safetensors"
-
-    def _check(self, path: Path, stored: dict[str, Any]) -> None:
-        if stored.get("identity") != self.identity:
-            raise InputError(
-                say("{file} is from another game or other settings. Choose another folder.", file=str(path)), "folder"
-            )
-
-    def generations(self) -> list[Generation]:
-        found: list[Generation] = []
-        while (path := self._path(f"generation-{len(found):04}")) and path.exists():
-            network, stored = read(path)
-            self._check(path, stored)
-            found.append(Generation(network, *stored["figures"]))
-        if self.folder and len(list(self.folder.glob("generation-*.safetensors"))) > len(found):
-            raise InputError(say("{file} is missing, so the run cannot go on.", file=str(path)), "folder")
-        return found
-
-    def keep_generation(self, number: int, generation: Generation) -> None:
-        if self.folder and (path := self._path(f"generation-{number:04}")):
-            generation.network.save(path, identity=self.identity, figures=generation[1:])
-            for spent in self.folder.glob(f"games-{number - self.window:04}-*.safetensors"):
-                spent.unlink()
-
-    def games(self, number: int, job: int) -> Experience | None:
-        if not (path := self._path(f"games-{number:04}-{job:03}")) or not path.exists():
-            return None
-        self._check(path, stored := read_model(Source.open(path))[1])
-        return Experience(*(stored[name] for name in Experience._fields))
-
-    def keep_games(self, number: int, job: int, experience: Experience) -> None:
-        if path := self._path(f"games-{number:04}-{job:03}"):
-            write_model(path, GAMES_KIND, experience._asdict() | {"identity": self.identity})
+    task = Replaying(network, senses, [each for part in buffer.values() for each in part], count)
+    return network, fit(task, plan).losses["loss"][-1]

@@ -119,7 +119,7 @@ class Numbered(Game):
                 raise InputError(
                     say(
                         "The network has no output for the move {move}, which random games never showed.",
-                        move=quoted(move),
+                        move=quoted(self.game.name(state, move)),
                     ),
                     "game",
                 )
@@ -181,7 +181,6 @@ def senses_for(game: Game, about: dict[str, Any] | None = None) -> Senses:
             game, about if about and about["game"] == type(game).__name__ and "words" in about else None
         )
     if about is not None and senses.about != about:
-        raise InputError(
-            say("This network is for another game or board: {game}.", game=quoted(about["game"])), "network"
-        )
+        own = "{game} {rows}×{columns}".format_map(about) if "rows" in about else about["game"]
+        raise InputError(say("This network is for another game or board: {game}.", game=quoted(own)), "network")
     return senses

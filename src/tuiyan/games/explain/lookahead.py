@@ -16,6 +16,7 @@ from tuiyan.games.lookahead.solvers import Decision
 from tuiyan.games.rules.tic_tac_toe import WIN, TicTacToe, open_lines
 from tuiyan.games.rules.tree import GameTree
 from tuiyan.working import Code, Formula, Handle, Working, formula
+from tuiyan.working.figures import some
 from tuiyan.working.scenes import Tree
 from tuiyan.working.scenes.tree import Node
 
@@ -44,7 +45,7 @@ def explain(game: Game, state: State, plan: Plan, depth: int | None, recorder: R
     narrator.conclude(decision)
     working.answer = list(answer(game, state, decision))
     if narrator.skipped and recorder.is_finished and isinstance(game, GameTree):
-        working.answer.append(say("Cut off: {nodes}.", nodes=_some(narrator.skipped, 100)))
+        working.answer.append(say("Cut off: {nodes}.", nodes=some(narrator.skipped, 100)))
     return working
 
 
@@ -60,7 +61,10 @@ def answer(game: Game, state: State, decision: Decision) -> Iterator[Text | List
             if value
             else say("It is a draw.")
         )
-        yield sentences(say("With best play, the value is {value}.", value=value), verdict)
+        if game.is_over(state):
+            yield sentences(say("The game is over."), say("Its value for the side to move is {value}.", value=value))
+        else:
+            yield sentences(say("With best play, the value is {value}.", value=value), verdict)
     elif value is not None:
         yield say("At depth {depth}, the value for the side to move is {value}.", depth=decision.depth, value=value)
     if decision.move is not None:
@@ -96,10 +100,6 @@ def _conventions(game: Game, plan: Plan, depth: int | None) -> Iterator[Text]:
         yield say("Positions at depth {depth} are estimated by the evaluation function e.", depth=depth)
     if isinstance(game, TicTacToe):
         yield say("A win is worth {win}. e is the number of lines still open to MAX, less those open to MIN.", win=WIN)
-
-
-def _some(items: list[Any], most: int = MOST_LISTED) -> Listing:
-    return listing([*items[:most], *["…"] * (len(items) > most)])
 
 
 @dataclass
@@ -253,10 +253,15 @@ class Narrator:
         )
         self._step(
             event,
-            say("{cut} at {node}: {skipped} need not be searched.", cut=kind, node=frame.name, skipped=_some(names)),
+            say(
+                "{cut} at {node}: {skipped} need not be searched.",
+                cut=kind,
+                node=frame.name,
+                skipped=some(names, MOST_LISTED),
+            ),
             test,
         )
-        self.table.set(-1, -1, listing((kind, _some(names)), ": "))
+        self.table.set(-1, -1, listing((kind, some(names, MOST_LISTED)), ": "))
         self.skipped += names
         for place, (move, child) in enumerate(
             children[: None if self.is_drawn_whole else MOST_STUBS] if frame.node else ()

@@ -7,24 +7,26 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import Text, listing, say
-from tuiyan.games.matrix import LONGEST_EXACT_SIDE, Equilibrium, exact
+from tuiyan.games.matrix import LONGEST_EXACT_SIDE, Equilibrium, Number, exact
 from tuiyan.working import Formula, Handle, Working, formula
 from tuiyan.working.formulas import joined
 from tuiyan.working.scenes import Boards
 
 TITLE = say("Zero-sum matrix game")
+LEGEND = (("open", say("safest fixed choice")), ("current", say("in the equilibrium")))
+LARGEST_DENOMINATOR = 1000
 
 
 def answer(found: Equilibrium) -> Iterator[Text]:
-    yield say("The value of the game is {value}.", value=found.value)
+    yield say("The value of the game is {value}.", value=_plain(found.value))
     if found.saddle_points:
         row, column = found.saddle_points[0]
         yield say("There is a saddle point at row {row}, column {column}.", row=row + 1, column=column + 1)
     else:
         yield say(
             "The row player mixes ({rows}), and the column player ({columns}).",
-            rows=listing(found.row_strategy),
-            columns=listing(found.column_strategy),
+            rows=listing(map(_plain, found.row_strategy)),
+            columns=listing(map(_plain, found.column_strategy)),
         )
 
 
@@ -34,9 +36,9 @@ def explain(matrix: np.ndarray, found: Equilibrium) -> Working:
     )
     if max(matrix.shape) > LONGEST_EXACT_SIDE:
         return working
-    payoffs = [[_written(cell) for cell in row] for row in matrix.tolist()]
+    payoffs = [[written(cell) for cell in row] for row in matrix.tolist()]
     by_column, (rows, columns) = list(zip(*payoffs, strict=True)), matrix.shape
-    board = working.add_scene(Boards(say("Payoffs"))).add(rows + 2, columns + 2)
+    board = working.add_scene(Boards(say("Payoffs"), LEGEND)).add(rows + 2, columns + 2)
     board.row_names, board.column_names = (
         [*map(str, range(1, rows + 1)), "max", "q"],
         [*map(str, range(1, columns + 1)), "min", "p"],
@@ -49,28 +51,29 @@ def explain(matrix: np.ndarray, found: Equilibrium) -> Working:
             cell.set("closed", "")
     lows, highs = [min(row) for row in payoffs], [max(column) for column in by_column]
     working.add_step(
-        say("With one row, the row player is sure of that row's least payoff."),
+        say("If the row player keeps to one row, it is sure of that row's least payoff."),
         formula(r"\max(?) = ?", joined(",", lows), max(lows)),
     )
     for row, low in enumerate(lows):
         board.cells[row, columns].set("open" if low == max(lows) else None, low)
     working.add_step(
-        say("With one column, the column player pays at most that column's greatest."),
+        say("If the column player keeps to one column, it pays at most that column's greatest."),
         formula(r"\min(?) = ?", joined(",", highs), min(highs)),
     )
     for column, high in enumerate(highs):
         board.cells[rows, column].set("open" if high == min(highs) else None, high)
     if found.saddle_points:
         working.add_step(
-            say("The two are equal, so neither gains by changing alone: a saddle point."), formula("v = ?", found.value)
+            say("The two are equal, so neither gains by changing alone: a saddle point."),
+            formula("v = ?", _plain(found.value)),
         )
     else:
         _mixing(working, payoffs, by_column, found)
     for row, share in enumerate(found.row_strategy):
-        board.cells[row, columns + 1].set(text=share)
+        board.cells[row, columns + 1].set(text=_plain(share))
     for column, share in enumerate(found.column_strategy):
-        board.cells[rows + 1, column].set(text=share)
-    board.cells[rows + 1, columns + 1].set("current", found.value)
+        board.cells[rows + 1, column].set(text=_plain(share))
+    board.cells[rows + 1, columns + 1].set("current", _plain(found.value))
     for row, column in np.ndindex(rows, columns):
         if found.row_strategy[row] and found.column_strategy[column]:
             board.cells[row, column].set("current")
@@ -93,9 +96,9 @@ def _mixing(working: Working, payoffs: list[list[Any]], by_column: list[tuple], 
     working.add_step(say("So must the column mix q against each row that is used."), *equations)
     working.add_step(
         say("Solve these."),
-        formula("p = (?)", joined(",", p)),
-        formula("q = (?)", joined(",", q)),
-        formula("v = ?", found.value),
+        formula("p = (?)", joined(",", list(map(_plain, p)))),
+        formula("q = (?)", joined(",", list(map(_plain, q)))),
+        formula("v = ?", _plain(found.value)),
     )
     working.add_step(
         say("Check: p earns at least v against every column."), *(_expected(column, p) for column in by_column)
@@ -106,12 +109,17 @@ def _mixing(working: Working, payoffs: list[list[Any]], by_column: list[tuple], 
 def _expected(payoffs: Any, mix: list[Any]) -> Formula:
     used = [(payoff, share) for payoff, share in zip(payoffs, mix, strict=True) if share]
     total = sum(exact(payoff) * share for payoff, share in used)
-    return formula("? = ?", joined("+", [_times(payoff, share) for payoff, share in used]), total)
+    return formula("? = ?", joined("+", [_times(payoff, _plain(share)) for payoff, share in used]), _plain(total))
 
 
 def _times(payoff: Any, share: Any) -> Formula:
     return formula(r"(?) \times ?" if payoff < 0 else r"? \times ?", payoff, share)
 
 
-def _written(payoff: float) -> float | Fraction:
-    return payoff if round(payoff, 4) == payoff or exact(payoff).denominator > 1000 else exact(payoff)
+def _plain(number: Number) -> Number:
+    """A long fraction is easier to read as a decimal."""
+    return float(number) if isinstance(number, Fraction) and number.denominator > LARGEST_DENOMINATOR else number
+
+
+def written(payoff: float) -> Number:
+    return payoff if round(payoff, 4) == payoff else _plain(exact(payoff))

@@ -32,7 +32,7 @@ def explain(
     narrator = Narrator(working, game, state, plan)
     for event in recorder.events:
         getattr(narrator, event.kind)(event)
-    narrator.conclude(estimate)
+    narrator.conclude(estimate, made)
     working.tables.append(moves_table(game, state, estimate, working))
     for number_made, move in enumerate(made, 1):
         before, state = state, game.play(state, move)
@@ -70,7 +70,8 @@ def moves_table(game: Game, state: State, estimate: Estimate, working: Working) 
     rows = [
         [names.move(state, t.move), round(t.wins, 2), t.visits, round(t.mean, 3)] for t in estimate.tried[:MOST_MOVES]
     ]
-    return Table(say("The root's moves"), [say("Move"), say("Wins"), say("Visits"), say("Mean")], rows, working.steps)
+    total = say("Wins") if game.traits.players == 2 else say("Sum of rewards")
+    return Table(say("The root's moves"), [say("Move"), total, say("Visits"), say("Mean")], rows, working.steps)
 
 
 def _conventions(game: Game, plan: Plan) -> Iterator[Text]:
@@ -237,24 +238,27 @@ class Narrator:
         )
         self.new = None
 
-    def conclude(self, estimate: Estimate) -> None:
+    def conclude(self, estimate: Estimate, made: Sequence[Move]) -> None:
         root = self.states[0]
         if estimate.move is None:
             self.working.add_step(say("The game is over."))
             return
         more = estimate.simulations - self.count
         going_on = say("{count:,} more simulations follow, which the tree does not show.", count=more) if more else None
-        name = self.names.move(root, estimate.move)
-        proven, visited = (
-            say("{move} is proven best.", move=name),
-            say("{move} has the most visits of the moves that may be best.", move=name),
-        )
-        self.working.add_step(sentences(going_on, proven if estimate.status == "solved" else visited))
+        move = made[0] if made else estimate.move
+        name = self.names.move(root, move)
+        if made:
+            choice = say("The plan takes the move with the best mean that is no dead end: {move}.", move=name)
+        elif estimate.status == "solved":
+            choice = say("{move} is proven best.", move=name)
+        else:
+            choice = say("{move} has the most visits of the moves that may be best.", move=name)
+        self.working.add_step(sentences(going_on, choice))
         self._light([], None)
         self.picture.show(root)
         self.picture.offer(root)
         for tried in estimate.tried[:MOST_MOVES]:
-            self.picture.write(root, tried.move, f"{tried.mean:.0%}", tried.move == estimate.move)
-        best = self.game.play(root, estimate.move)
+            self.picture.write(root, tried.move, f"{tried.mean:.0%}", tried.move == move)
+        best = self.game.play(root, move)
         for node in (node for node, way in self.ways.items() if len(way) == 1 and self.states[node] == best):
             self.nodes[node].set("path")

@@ -78,14 +78,31 @@ class Robot(Game):
             raise not_a_state(place)
 
 
+def _rows(source: Source) -> Iterator[tuple[int, str]]:
+    """Each with its line. Commas or spaces may set cells apart, as in CSV, or else whole rows."""
+    columns: list[int] = []
+    for line, typed in enumerate(unicodedata.normalize("NFKC", source.text).upper().replace('"', "").split("\n"), 1):
+        for part in typed.split("/"):
+            words = re.findall(r"[^\s,;]+", part)
+            if not words or (len(set(map(len, words))) == 1 and len(words[0]) > 1):
+                yield from ((line, word) for word in words)
+                continue
+            filled = [place for place, cell in enumerate(re.split("[,;\t]", part)) if cell.strip()]
+            if set(words) <= set(MARKS) and filled != (columns := columns or filled):
+                raise source.error(say("A cell is empty or missing. Write . for a free cell."), line)
+            yield line, "".join(words)
+
+
+def _is_title(first: str, last: str) -> bool:
+    """As opposed to a row with a slip in it."""
+    marks = sum(mark in MARKS for mark in first)
+    return 2 * marks < len(first) and (len(first) != len(last) or not first.isascii())
+
+
 def _read(source: Source) -> list[str]:
-    text = unicodedata.normalize("NFKC", source.text).upper()
-    lines = [
-        (line, row)
-        for line, typed in enumerate(text.split("\n"), 1)
-        for row in re.sub(r"[\s,;]", "", typed).split("/")
-        if row
-    ]
+    lines = list(_rows(source))
+    if len(lines) > 1 and _is_title(lines[0][1], lines[-1][1]):
+        del lines[0]
     for line, row in lines:
         if unknown := next((mark for mark in row if mark not in MARKS), None):
             raise source.error(

@@ -16,7 +16,7 @@ from tuiyan.games.game import Game, Traits, not_a_state
 DEEPEST, MOST_NODES = 200, 1_000_000
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
 TOKEN = re.compile(r"""[\[\](){}]|"[^"]*"|'[^']*'|[^\s,;、:=\[\](){}]+[:=]?""")
-NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|∞|nan)", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf(inity)?|∞|nan)", re.IGNORECASE)
 
 
 @dataclass
@@ -112,33 +112,39 @@ class GameTree(Game):
         return name if node.value is None else f"({name},{node.value})" if node.name else str(node.value)
 
 
-Token = tuple[
-    int, Literal["open", "close", "name", "number", "fault"], Any
-]  # Its place, from 1; its kind; its content.
+Kind = Literal["open", "close", "name", "number", "fault", "outside"]  # "outside": a name before its bracket.
+Token = tuple[int, Kind, Any]  # Its place, from 1; its kind; its content.
 
 
 def _text_tokens(text: str) -> Iterator[Token]:
+    """`E:3` is read as `(E,3)`."""
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans("【】−–—‐“”‘’", "[]----\"\"''"))
-    is_pair = False
+    before = ""
     for match in TOKEN.finditer(text):
         place, word = match.start() + 1, match[0]
-        if word in CLOSERS or word in CLOSERS.values():
+        if word in CLOSERS and before.endswith((":", "=")):
+            yield place, "outside", before[:-1]
+        elif word in CLOSERS or word in CLOSERS.values():
             yield place, "open" if word in CLOSERS else "close", word
         elif word[-1] in ":=":
             yield place, "open", "("
             yield place, "name", word[:-1]
-        elif NUMBER.fullmatch(word):
-            value = float(word.replace("∞", "inf"))
-            yield place, "number", int(word) if re.fullmatch(r"[-+]?\d{1,30}", word) else value
-            if is_pair:
+        elif (value := _number(word)) is not None:
+            yield place, "number", value
+            if before.endswith((":", "=")):
                 yield place, "close", ")"
-        elif fraction := re.fullmatch(r"([-+]?\d{1,15})/(0*[1-9]\d{0,15})", word):
-            yield place, "number", int(fraction[1]) / int(fraction[2])
-            if is_pair:
-                yield place, "close", ")"
+        elif text[match.end() : match.end() + 1] in CLOSERS and before not in CLOSERS:
+            yield place, "outside", word
         else:
             yield place, "name" if word[0].isalpha() or word[0] in "_\"'" else "fault", word.strip("\"'")
-        is_pair = word[-1] in ":="
+        before = word
+
+
+def _number(word: str) -> float | None:
+    if NUMBER.fullmatch(word):
+        return int(word) if re.fullmatch(r"[-+]?\d{1,30}", word) else float(word.replace("∞", "inf"))
+    fraction = re.fullmatch(r"([-+]?\d{1,15})/(\d{1,16})", word)
+    return int(fraction[1]) / int(fraction[2]) if fraction and int(fraction[2]) else None
 
 
 def _list_tokens(tree: Any) -> Iterator[Token]:
@@ -169,6 +175,10 @@ class _Reader:
         for place, kind, content in tokens:
             if kind == "close":
                 self._close(place, content)
+            elif kind == "outside":
+                raise self._fault(
+                    place, say("{name} must go inside its brackets, as in [B,3,5].", name=quoted(content))
+                )
             elif kind == "name" and self.open and self.open[-1][0] == len(self.nodes) - 1 and not self.nodes[-1].name:
                 self.nodes[-1].name = content
             else:

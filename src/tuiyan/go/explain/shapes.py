@@ -47,5 +47,5 @@ def explain_weights(learned: Learned) -> Working:
             share=accuracy,
         )
         working.add_step(sentence, formula(r"-\ln p = ?", round(loss, 3)))
-    working.answer += [say("{count:,} games read", count=learned.games), working.steps[-1].sentence]
+    working.answer += [say("Games read: {count:,}.", count=learned.games), working.steps[-1].sentence]
     return working

@@ -1,6 +1,8 @@
 """Choosing a built-in game, and the moves played in it."""
 
+import math
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, TypedDict
 
 from tuiyan import games
@@ -36,10 +38,32 @@ MISERE = About(say("Taking the last loses"), say("For Nim."), advanced=True)
 
 
 class Variant(TypedDict, total=False):
-    size: Annotated[tuple[int, int], SIZE]
+    size: Annotated[str, SIZE]
     heaps: Annotated[str, HEAPS]
     most: Annotated[int, MOST]
     misere: Annotated[bool, MISERE]
+
+
+def _whole_numbers(typed: object, field: str, example: str, most: float = math.inf) -> list[int]:
+    text = re.sub(r"[x×*](?=\s*[0-9])", " ", unicodedata.normalize("NFKC", str(typed)).lower())
+    words = re.findall(r"[^\s,;、/()\[\]]+", text)
+    if not 0 < len(words) <= most or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
+        message = say("Expected whole numbers such as {example}, not {value}.", example=example, value=quoted(typed))
+        raise InputError(message, field)
+    return list(map(int, words))
+
+
+def board_size(typed: object) -> tuple[int, int]:
+    """Rows and columns, from "6x7" or (6, 7); or from 9, for a square."""
+    numbers = _whole_numbers(typed, "size", "6x7", 2)
+    return numbers[0], numbers[-1]
+
+
+def square_size(typed: object) -> int:
+    rows, columns = board_size(typed)
+    if rows != columns:
+        raise InputError(say("This game's board is square, so it cannot be {size}.", size=f"{rows}×{columns}"), "size")
+    return rows
 
 
 def make_game(name: Name, values: dict[str, Any]) -> games.Game:
@@ -53,20 +77,13 @@ def make_game(name: Name, values: dict[str, Any]) -> games.Game:
             raise InputError(say("{field} does not apply to {game}.", field=key, game=TITLES[name]), key)
     try:
         if name == "connect4":
-            return games.ConnectFour(*own.get("size", ()))
+            return games.ConnectFour(*board_size(own.get("size", "6x7")))
         if name == "gomoku":
-            rows, columns = own.get("size", (15, 15))
-            return games.Gomoku(one_of("size", rows, [columns]))
+            return games.Gomoku(square_size(own.get("size", 15)))
     except InputError as error:
         raise InputError(error.message, "size") from None
     if name == "nim":
-        if (
-            not re.fullmatch(r"(\W*[0-9]{1,9}\b)+\W*", heaps := own.pop("heaps", "3,4,5")[:200])
-            or "-" in heaps
-            or "." in heaps
-        ):
-            raise InputError(say("Expected whole numbers such as 3,4,5, not {value}.", value=quoted(heaps)), "heaps")
-        return games.Nim(list(map(int, re.findall("[0-9]+", heaps))), **own)
+        return games.Nim(_whole_numbers(own.pop("heaps", "3,4,5"), "heaps", "3,4,5"), **own)
     return games.Othello() if name == "othello" else games.SymmetricTicTacToe() if own else games.TicTacToe()
 
 

@@ -28,6 +28,8 @@ OPPONENT = About(
 HINTS = About(say("Show what the engine thinks"), say("Its value for each of your moves."))
 THINKING = say("The engine is thinking…")
 HINT_SECONDS, HINT_SIMULATIONS, MOST_HINTS = 0.4, 20_000, 16
+UNDOING = ("undo", "悔棋")
+VALUE = say("Value for you")
 Hint = tuple[Move, str]
 
 
@@ -58,12 +60,13 @@ def played_on(
     player: Player,
     hints: Callable[[State], list[Hint]] | None,
     seed: int,
+    hints_are: Text = VALUE,
 ) -> Report:
     one_of("side", side, list(SIDE.titles))
     states, played = replay(rules, moves)
 
     def so_far(opinions: list[Hint]) -> Report:
-        return _report(rules, title, states, played, side, opinions)
+        return _report(rules, title, states, played, side, opinions, hints_are)
 
     while not rules.is_over(states[-1]) and (
         (is_forced := _must_pass(rules, states[-1])) or not _is_users_turn(side, played)
@@ -102,7 +105,13 @@ def _hints(game: games.Game, state: State, player: BuiltIn, seed: int) -> list[H
 
 
 def _report(
-    game: games.Game, title: Text, states: list[State], played: list[Move], side: Side, hints: list[Hint]
+    game: games.Game,
+    title: Text,
+    states: list[State],
+    played: list[Move],
+    side: Side,
+    hints: list[Hint],
+    hints_are: Text,
 ) -> Report:
     working, names, last = Working(title), Names(game), states[-1]
     picture = picture_for(working, game, states[0])
@@ -133,9 +142,7 @@ def _report(
         leading = listing(listing((names.move(last, move), f"({text})"), " ") for move, text in hints[:3])
         working.answer.append(say("The engine prefers {moves}.", moves=leading))
         rows = [(names.move(last, move), text) for move, text in hints]
-        working.tables.append(
-            Table(say("What the engine thinks"), [say("Move"), say("Value for you")], rows, working.steps)
-        )
+        working.tables.append(Table(say("What the engine thinks"), [say("Move"), hints_are], rows))
     moves = spelled(game, states, played)
     result = {"moves": moves, "is_over": is_over, "hints": {game.name(last, move): text for move, text in hints}}
     return Report(
@@ -143,7 +150,7 @@ def _report(
         working,
         changes={"moves": moves},
         shows_scene=bool(working.scenes),
-        prompt=None if is_over else say("Your move:"),
+        prompt=None if is_over else say("Your move (or undo):"),
     )
 
 
@@ -159,8 +166,15 @@ def _ending(game: games.Game, state: State, mover: int) -> list[Text]:
 def make_move(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
     game = make_game(values.get("game", "connect4"), dict(values))
     states, played = replay(game, values.get("moves", ""))
-    if not _is_users_turn(values.get("side", "first"), played):
+    if not _is_users_turn(side := values.get("side", "first"), played):
         return {}
+    if edit.value.strip().lower() in UNDOING:
+        chosen = [
+            ply
+            for ply in range(len(played))
+            if _is_users_turn(side, played[:ply]) and not _must_pass(game, states[ply])
+        ]
+        return {"moves": spelled(game, states, played[: chosen[-1]] if chosen else played)}
     kind, numbers = edit.target(0)
     if kind == "typed" and len(game.split(edit.value)) != 1:
         raise InputError(

@@ -74,7 +74,7 @@ ROBOT = Lesson(
     ),
     to_try=say(
         "Click cells to make failures and walls, and drag S and G. "
-        "With only 10 simulations a move, does the robot still arrive?"
+        "With only 10 simulations a move, how much longer is the robot's way?"
     ),
     example=lambda language: {"grid": EXAMPLE},
     edit=_edit,

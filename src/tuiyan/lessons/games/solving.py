@@ -39,7 +39,7 @@ TABLE = About(say("Transposition table"), say("On, except in a working or a type
 ITERATIVE = About(
     say("Deepen iteratively"), say("One ply at a time, until the time limit."), advanced=True, per_side=True
 )
-SIMULATIONS = About(say("Simulations"), say("For MCTS. The default is 1000."), advanced=True, per_side=True)
+SIMULATIONS = About(say("Number of simulations"), say("For MCTS. The default is 1000."), advanced=True, per_side=True)
 EXPLORATION = About(
     say("Exploration constant"), say("c in w/n + c√(ln N / n). The default is 1."), advanced=True, per_side=True
 )
@@ -69,6 +69,7 @@ DEPTH = About(say("Depth"), say("In plies. By default, to the end of the game.")
 SYMMETRY = About(say("Leave out symmetric moves"), say("For tic-tac-toe."), advanced=True)
 POSITION = About(say("Position"), say("For Othello: 64 squares (X, O or -), and X or O to move."), advanced=True)
 EXAMPLE_TREE = "[[[3,5],[6,9]],[[1,2],[0,-1]],[[7,4],[2,8]]]"
+RESULTS = dict.fromkeys("W胜勝", "1") | dict.fromkeys("L负負", "0") | dict.fromkeys(("D", "和", "1/2"), "0.5")
 
 
 class Sampling(TypedDict, total=False):
@@ -139,18 +140,7 @@ def sampling_options(options: dict[str, Any]) -> dict[str, Any]:
         options["rule"] = games.UCT(options.pop("exploration"))
     if "rollouts" in options:
         words = re.findall(r"[^\s,，、;\[\]]+", options["rollouts"].upper())
-        results = {
-            "W": "1",
-            "胜": "1",
-            "勝": "1",
-            "L": "0",
-            "负": "0",
-            "負": "0",
-            "D": "0.5",
-            "和": "0.5",
-            "1/2": "0.5",
-        }
-        options["rollouts"] = _numbers([results.get(word, word) for word in words or [""]], "rollouts")
+        options["rollouts"] = _numbers([RESULTS.get(word, word) for word in words or [""]], "rollouts")
     return options
 
 

@@ -111,12 +111,12 @@ def match(
     working, disputed = explain(found, record), [each.number for each in played if each.disputed]
     if record:
         working.conventions[0] = say("The first player is our engine. Colours alternate, and our count decides.")
-        rows = [
-            [each.number, *(each.record.details[key] for key in ("PB", "PW", "RE")), each.disputed or ""]
-            for each in played
-        ]
-        headings = ["#", say("Black"), say("White"), say("Result"), say("The opponent's count")]
-        working.tables.append(Table(say("Games"), headings, rows, working.steps))
+        rows = [[each.number, *(each.record.details[key] for key in ("PB", "PW", "RE"))] for each in played]
+        headings = ["#", say("Black"), say("White"), say("Result")]
+        if disputed:
+            headings.append(say("The opponent's count"))
+            rows = [[*row, each.disputed or ""] for row, each in zip(rows, played, strict=True)]
+        working.tables.append(Table(say("Games"), headings, rows))
     working.answer[0] = say(
         "Our engine won {wins}, drew {draws} and lost {losses}.",
         wins=found.wins,

@@ -14,7 +14,7 @@ from tuiyan.go.explain.games import CANDIDATE_LEGEND, add_count, candidates_tabl
 from tuiyan.go.explain.goban import Goban
 from tuiyan.go.position import COLOURS
 from tuiyan.lessons.fields import About
-from tuiyan.lessons.games.playing import THINKING
+from tuiyan.lessons.games.playing import THINKING, UNDOING
 from tuiyan.lessons.go.options import (
     HANDICAP,
     KOMI,
@@ -39,7 +39,7 @@ SIDE = About(
 )
 HINTS = About(say("Show what the engine thinks"), say("Its candidates for your move, and who owns each point."))
 SECONDS = About(say("Seconds a move"), say("The most that the engine may think."), advanced=True, lab_most=60)
-RESIGNING, UNDOING = r"(?i)(resign|认输|認輸)\s*$", ("undo", "悔棋")
+RESIGNING = r"(?i)(resign|认输|認輸)\s*$"
 
 
 def play(

@@ -49,7 +49,7 @@ def why(
     file: Annotated[PathOrSource | None, RECORD] = None,
     *,
     after: Annotated[int | None, AFTER] = None,
-    simulations: Annotated[int, About(say("Simulations"))] = 30,
+    simulations: Annotated[int, About(say("Number of simulations"))] = 30,
     number: Annotated[int, NUMBER] = 1,
     seed: Annotated[int, SEED] = 0,
     record: bool = False,

@@ -22,7 +22,9 @@ NETWORK = About(
 )
 BLOCKS = About(say("Residual blocks"), advanced=True)
 POSITIONS = About(
-    say("Positions to learn from"), say("By default 60,000, which take about three minutes on 19×19."), lab_most=10**6
+    say("Positions to learn from"),
+    say("By default 60,000, which take about three minutes on 19×19; or 8,000 of the built-in games."),
+    lab_most=10**6,
 )
 TINY = {"positions": 8000, "blocks": 2, "width": 24}
 
@@ -99,7 +101,7 @@ def improve(
     network: Annotated[PathOrSource | None, NETWORK] = None,
     *,
     size: Annotated[int | None, About(SIZE.label, say("By default 9, or 5 for the tiny network."))] = None,
-    updates: Annotated[int, About(say("Updates"), lab_most=1000)] = 20,
+    updates: Annotated[int, About(say("Number of updates"), lab_most=1000)] = 20,
     games: Annotated[int, About(say("Games for each update"), advanced=True)] = 32,
     save: Annotated[str | None, SAVE] = None,
     seed: Annotated[int, SEED] = 0,

@@ -54,16 +54,17 @@ _latest: dict[str, Any] = {}  # The lab keeps no files, so its runs are kept her
 def _game(name: Name, variant: Any) -> chapter.Game:
     if name != "go":
         return make_game(name, dict(variant))
-    rows, columns = variant.get("size", (7, 7))
-    if rows != columns or set(variant) - {"size"}:
+    if any(value for key, value in variant.items() if key != "size"):
         raise InputError(say("Go takes only a size, such as 9x9."), "size")
-    return Go(rows)
+    return Go(choosing.square_size(variant.get("size") or 7))
 
 
 def train(
     game: Annotated[Name, GAME] = "tictactoe",
     *,
-    generations: Annotated[int | None, About(say("Generations"), lab_most=200)] = None,
+    generations: Annotated[
+        int | None, About(say("Generations"), say("By default 5 to 15, as suits the game."), lab_most=200)
+    ] = None,
     simulations: Annotated[int, About(say("Simulations a move"), per_side=True, lab_most=800)] = 16,
     root: Annotated[Literal["gumbel", "puct"], ROOT] = "gumbel",
     folder: Annotated[str | None, FOLDER] = None,
@@ -120,23 +121,27 @@ def play(
     from tuiyan.zero.explain import opinion
 
     rules = make_game(game, dict(variant))
-    if not network and (game not in _latest or _latest[game][0] != variant):
-        if game == "connect4" and not variant and generation is None:
-            network = "connect4"
-        else:
-            train(game, **variant)
-    runs = [] if network else _latest[game][1].generations
-    chosen = (
-        network or runs[-1 if generation is None else whole_number("generation", generation, 0, len(runs) - 1)].network
-    )
-    player = zero.Player(chosen, simulations)
+    player = zero.Player(_network(game, variant, network, generation), simulations)
 
     def hinted(state: Any) -> list[playing.Hint]:
-        return [(move, f"{share:.0%}") for move, share in opinion(player.network, rules, state)[0].items()][
-            : playing.MOST_HINTS
-        ]
+        policy = list(opinion(player.network, rules, state)[0].items())
+        return [(move, f"{share:.0%}") for move, share in policy[: playing.MOST_HINTS]]
 
-    return playing.played_on(rules, choosing.TITLES[game], moves, side, player, hinted if hints else None, 0)
+    title = choosing.TITLES[game]
+    return playing.played_on(rules, title, moves, side, player, hinted if hints else None, 0, say("Probability"))
+
+
+def _network(game: choosing.Name, variant: Variant, file: PathOrSource | None, generation: int | None) -> Any:
+    if file and generation is not None:
+        raise InputError(say("A network's file holds one generation. Choose that generation's file."), "generation")
+    if file:
+        return file
+    if game not in _latest or _latest[game][0] != variant:
+        if game == "connect4" and not variant and generation is None:
+            return "connect4"
+        train(game, **variant)
+    made = _latest[game][1].generations
+    return made[-1 if generation is None else whole_number("generation", generation, 0, len(made) - 1)].network
 
 
 TRAIN = Lesson(
