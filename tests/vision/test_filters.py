@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import ndimage, signal
 
 from tuiyan import InputError, vision
 from tuiyan.core import loops
+from tuiyan.vision import slopes
 from tuiyan.vision.pictures import example, grey
 
 borders = st.sampled_from(["reflect", "mirror", "nearest", "wrap", "constant"])
@@ -175,3 +177,17 @@ def test_the_terminal_shows_the_whole_matrix(command):
     assert (
         "77" in command("vision", "filter", "--matrix", "1 2; 3 4; 5 77", "--kernel", "1", "--stride", 3, "--steps")[1]
     )
+
+
+@pytest.mark.parametrize(("method", "sigma"), [("sobel", 0), ("difference", 1), ("log", 1.5)])
+def test_edges_by_bands_are_those_of_the_whole_and_need_little_memory(monkeypatch, method, sigma):
+    image = np.random.default_rng(0).integers(256, size=(3000, 100), dtype=np.uint8)
+    monkeypatch.setattr(slopes, "BAND_PIXELS", image.size)
+    whole, limit = slopes.steep_places(image, method, sigma)
+    monkeypatch.setattr(slopes, "BAND_PIXELS", 3000)
+    tracemalloc.start()
+    found, peak = slopes.steep_places(image, method, sigma), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert whole.any()
+    np.testing.assert_equal(found, (whole, limit))
+    assert peak < 2 * image.nbytes

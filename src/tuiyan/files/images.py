@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from tuiyan.core.errors import InputError, quoted, whole_number
 from tuiyan.core.language import say
@@ -141,7 +141,9 @@ def read_picture(source: Source, enough: Size | None = None, keeps_depth: bool =
 def plain_picture(picture: Any, keeps_depth: bool) -> Image.Image:
     """Grey of more than 8 bits is moved up to start at 0 if it has negatives, and scaled down if it has to be."""
     is_inverted = getattr(picture, "tag_v2", {}).get(PHOTOMETRIC) == 0  # Pillow undoes this only for 8 bits or fewer.
-    picture = ImageOps.exif_transpose(picture)
+    picture.load()
+    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # Or it would be copied for nothing.
+        picture = ImageOps.exif_transpose(picture)
     if picture.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(picture, np.float32))
         values = values.max() - values if is_inverted else values - min(values.min(), 0)
@@ -152,7 +154,7 @@ def plain_picture(picture: Any, keeps_depth: bool) -> Image.Image:
     mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert(mode)
+    return picture if picture.mode == mode else picture.convert(mode)
 
 
 def _array(picture: Image.Image, size: Size, channels: int) -> np.ndarray:

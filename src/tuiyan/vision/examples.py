@@ -25,7 +25,7 @@ def _face(side: int, random: np.random.Generator) -> Image.Image:
     return picture.rotate(random.uniform(-12, 12)).resize((side, side), Image.Resampling.LANCZOS)
 
 
-def patches() -> Images:
+def patches(name: str = "face") -> Images:
     """Cartoon faces, and none, on pieces of a photograph."""
     random, photo, found = np.random.default_rng(0), Image.fromarray(grey(read_image(example()))), []
     for number in range(1200):
@@ -35,7 +35,7 @@ def patches() -> Images:
         if number < 300:
             patch.paste(face := _face(SIDE, random), mask=face)
         found.append(np.asarray(patch))
-    return Images.of(found, ["face"] * 300 + ["other"] * 900)
+    return Images.of(found, [name] * 300 + ["other"] * 900)
 
 
 def scene() -> np.ndarray:

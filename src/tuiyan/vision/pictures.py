@@ -31,10 +31,19 @@ def read_image(path: PathOrSource, size: int | None = None) -> np.ndarray:
     enough = size and (whole_number("size", size, 8, 20_000),) * 2
     picture = read_picture(Source.open(path), enough or None, keeps_depth=True)
     if not enough:
-        return np.asarray(picture)
+        return _array_of(picture)
     is_deep = picture.mode == "I;16"
     found = np.asarray(shrunk(picture.convert("F") if is_deep else picture, enough[0], Image.Resampling.LANCZOS))
     return found.clip(0, 65535).round().astype(np.uint16) if is_deep else found
+
+
+def _array_of(picture: Image.Image) -> np.ndarray:
+    """By bands: all at once, Pillow would hold the pixels twice more."""
+    corner = np.asarray(picture.crop((0, 0, 1, 1)))
+    found = np.empty((picture.height, picture.width, *corner.shape[2:]), corner.dtype)
+    for band in pieces(picture.height, 2**18 // picture.width + 1):
+        found[band] = picture.crop((0, band.start, picture.width, band.stop))
+    return found
 
 
 def shrunk(picture: Image.Image, longest: int, way: Image.Resampling) -> Image.Image:

@@ -1,18 +1,23 @@
 """Edges from derivatives: the gradient by a small kernel, and the zero crossings of the Laplacian of a Gaussian."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from tuiyan.core.errors import in_range, one_of
-from tuiyan.vision.filters import KERNELS, correlate, gaussian
+from tuiyan.core.threads import pieces
+from tuiyan.vision.filters import KERNELS, correlate, gaussian, gaussian_kernel
 from tuiyan.vision.pictures import as_image, grey
 
 Operator = Literal["sobel", "prewitt", "difference"]
+BAND_PIXELS, ROUNDING = 2**18, 1e-5  # The second is as a share of the largest value.
 
 
 def gradient(image: Any, operator: Operator = "sobel", **settings: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Along x, to the right, and y, downward. Colour is made grey first."""
+    """The slopes along x, to the right, and along y, downward. Colour is made grey first. The `settings` are those of
+    `correlate`.
+    """
     image, kernel = grey(as_image(image)), KERNELS[one_of("operator", operator, get_args(Operator))]
     return correlate(image, kernel, **settings), correlate(image, kernel.T, **settings)
 
@@ -37,7 +42,44 @@ def jumps(values: np.ndarray, noise: float = 0) -> np.ndarray:
     return found
 
 
-def threshold(strengths: np.ndarray, given: float | None = None) -> float:
-    """Unless it is given, twice the root mean square. But the strongest edge always passes."""
-    usual = min(2 * np.sqrt(np.mean(np.square(strengths), dtype=float)), 0.7 * strengths.max())
-    return float(f"{usual:.3g}") if given is None else in_range("high", given, 0, 1e15)
+def crossings(image: np.ndarray, sigma: float, largest: float) -> tuple[np.ndarray, np.ndarray]:
+    """The Laplacian of a Gaussian, and its `jumps`. The image may be part of one whose largest value is given."""
+    curvature = laplacian_of_gaussian(image, sigma, border="nearest")
+    return curvature, jumps(curvature, ROUNDING * largest)
+
+
+def largest_in(image: np.ndarray) -> float:
+    return max(float(image.max()), -float(image.min()))
+
+
+def _strengths(
+    image: np.ndarray, method: Operator | Literal["log"], sigma: float
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """A band of rows at a time, since the floats of a whole photograph would take twenty times its memory."""
+    reach, largest = len(gaussian_kernel(sigma)) // 2 + 2, largest_in(image)
+    for band in pieces(len(image), max(BAND_PIXELS // image.shape[1], 4 * reach)):
+        part = image[(top := max(band.start - reach, 0)) : band.stop + reach]
+        if method == "log":
+            sizes = crossings(part, sigma, largest)[1]
+        else:
+            sizes = np.hypot(*gradient(gaussian(part, sigma, border="nearest"), method, border="nearest"))
+        yield band, sizes[band.start - top : band.stop - top]
+
+
+def steep_places(
+    image: np.ndarray, method: Operator | Literal["log"], sigma: float, threshold: float | None = None
+) -> tuple[np.ndarray, float]:
+    """The edges of a grey image, and the threshold. By default that is twice the root mean square of the strengths,
+    but the strongest edge always passes.
+    """
+    if threshold is None:
+        squares, peaks = np.transpose(
+            [(np.square(sizes).sum(dtype=float), sizes.max()) for _, sizes in _strengths(image, method, sigma)]
+        )
+        threshold = float(f"{min(2 * np.sqrt(squares.sum() / image.size), 0.7 * peaks.max()):.3g}")
+    else:
+        in_range("high", threshold, 0, 1e15)
+    found = np.empty(image.shape, bool)
+    for band, sizes in _strengths(image, method, sigma):
+        found[band] = sizes > threshold
+    return found, threshold

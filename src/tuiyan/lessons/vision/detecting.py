@@ -4,7 +4,7 @@ from typing import Annotated, Any, Unpack
 
 from tuiyan import vision
 from tuiyan.core.errors import InputError
-from tuiyan.core.language import Language, say
+from tuiyan.core.language import Language, say, translate
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import check_output, refuse_settings
 from tuiyan.lessons.fields import About
@@ -95,7 +95,13 @@ def detect(
         models = []
 
         def run(**plan: Any) -> Any:
-            models.append((result := vision.train_detector(source or examples.patches(), **plan)).model)
+            models.append(
+                (
+                    result := vision.train_detector(
+                        source or examples.patches(translate(say("face"), language)), **plan
+                    )
+                ).model
+            )
             return result
 
         report = trained(run, settings if source else {"epochs": 4, "width": 12, **settings}, save, patches, scenes)
@@ -119,9 +125,13 @@ def detect(
         report.result["boxes"] = rows
         table = Table(
             say("Boxes"),
-            [say("The scene"), say("Left"), say("Top"), say("Width"), say("Height"), "P"],
+            [*[say("The scene")] * bool(searched), say("Left"), say("Top"), say("Width"), say("Height"), "P"],
             (
-                [clipped(row["scene"], 40), *(row[key] for key in COLUMNS[:4]), percent(row["probability"])]
+                [
+                    *[clipped(row["scene"], 40)] * bool(searched),
+                    *(row[key] for key in COLUMNS[:4]),
+                    percent(row["probability"]),
+                ]
                 for row in rows[:SHOWN]
             ),
         )

@@ -1,26 +1,23 @@
-"""`filter` and `edges`."""
+"""`filter`."""
 
 import re
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 
 from tuiyan.core.errors import InputError, in_range, one_of
-from tuiyan.core.language import Language, listing, say
+from tuiyan.core.language import Language, say
 from tuiyan.files.matrices import as_array, typed
 from tuiyan.files.source import PathOrSource
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
-from tuiyan.lessons.vision.options import IMAGE, LAB_SIZE, MATRIX, SAVE, SIZE, Outcome, drag_slider, run_over
+from tuiyan.lessons.vision.options import IMAGE, LAB_SIZE, MATRIX, SAVE, SIZE, Outcome, run_over
 from tuiyan.neural.filtering import Border
-from tuiyan.vision import filters, slopes
-from tuiyan.vision.edges import canny, canny_stages, thresholds
-from tuiyan.vision.explain.edges import count_of, explain_canny, explain_crossings, explain_gradient
+from tuiyan.vision import filters
 from tuiyan.vision.explain.filters import BORDERS, OUTPUT, Filtering
 from tuiyan.vision.explain.panels import fitted
-from tuiyan.vision.pictures import grey, white_of
-from tuiyan.working import Working
+from tuiyan.vision.pictures import white_of
 
 KERNEL = About(
     say("Kernel"),
@@ -30,14 +27,6 @@ KERNEL = About(
     ),
     per_side=True,
 )
-METHODS = {
-    "canny": "Canny",
-    "sobel": "Sobel",
-    "prewitt": "Prewitt",
-    "difference": say("Finite differences"),
-    "log": say("Laplacian of Gaussian"),
-}
-Method = Literal["canny", "sobel", "prewitt", "difference", "log"]
 
 
 def kernel_of(text: str) -> tuple[np.ndarray, bool]:
@@ -144,97 +133,6 @@ def _point_or_paint(values: dict[str, Any], edit: Edit, language: Language) -> T
     return {"kernel": typed(weights.round(4))}
 
 
-def edges(
-    image: Annotated[PathOrSource | None, IMAGE] = None,
-    *,
-    matrix: Annotated[str | None, MATRIX] = None,
-    method: Annotated[
-        Method, About(say("Method"), titles=METHODS, per_side=True, resets=("low", "high", "sigma"))
-    ] = "canny",
-    sigma: Annotated[
-        float | None,
-        About(
-            say("Smoothing (σ)"),
-            say("By default 1.4 for Canny, 2 for the Laplacian, and otherwise none."),
-            per_side=True,
-        ),
-    ] = None,
-    low: Annotated[
-        float | None, About(say("Low threshold"), say("For Canny. By default, 0.4 of the high one."))
-    ] = None,
-    high: Annotated[float | None, About(say("High threshold"), say("By default it is chosen from the image."))] = None,
-    size: Annotated[int | None, SIZE] = None,
-    save: Annotated[str | None, SAVE] = None,
-    record: bool = False,
-    language: Language = "en",
-) -> Report:
-    spread, limits, explain = (
-        (0 if matrix else {"canny": 1.4, "log": 2}.get(method, 0)) if sigma is None else sigma,
-        list[Any](),
-        list[Any](),
-    )
-
-    if low is not None and method != "canny":
-        raise InputError(say("Only Canny has a low threshold."), "low")
-
-    def work(given: np.ndarray) -> Outcome:
-        given = grey(given)
-        if method == "canny":
-            limits.append(dict(zip(("low", "high"), both := thresholds(given, spread, low, high), strict=True)))
-            found, show = (
-                canny(given, spread, *both),
-                lambda: explain_canny(
-                    given, canny_stages(given, spread, *both), spread, filters.KERNELS["sobel"], bool(matrix)
-                ),
-            )
-        elif method == "log":
-            changes = slopes.jumps(
-                curvature := slopes.laplacian_of_gaussian(given, spread, border="nearest"),
-                1e-5 * float(abs(given).max()),
-            )
-            limits.append({"high": (limit := slopes.threshold(changes, high))})
-            found, show = (
-                changes > limit,
-                lambda: explain_crossings(given, spread, curvature, changes, limit, bool(matrix)),
-            )
-        else:
-            both_ways = slopes.gradient(
-                smoothed := filters.gaussian(given, spread, border="nearest"), method, border="nearest"
-            )
-            limits.append({"high": (limit := slopes.threshold(sizes := np.hypot(*both_ways), high))})
-            found, show = (
-                sizes > limit,
-                lambda: explain_gradient(
-                    say("Edges by the gradient"),
-                    given,
-                    smoothed,
-                    spread,
-                    filters.KERNELS[method],
-                    both_ways,
-                    limit,
-                    bool(matrix),
-                ),
-            )
-        explain[:] = explain or [show]
-        return found, {}
-
-    _, found, told = run_over(image, matrix, size, save, work)
-    working = explain[0]() if record or matrix else Working(say("Edges"), answer=[count_of(found)])
-    working.answer += [say("Thresholds: {values}.", values=listing(limits[0].values())), *told]
-    return Report(limits[0] | {"count": int(found.sum())} | ({"edges": found.astype(int)} if matrix else {}), working)
-
-
-def _drag_threshold(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
-    """One threshold pushes the other along."""
-    changes = dict(drag_slider(values, edit, language))
-    low, high = (float(str(changes[name])) if name in changes else values.get(name) for name in ("low", "high"))
-    return (
-        changes | dict.fromkeys(("low", "high"), next(iter(changes.values())))
-        if low is not None and high is not None and low > high
-        else changes
-    )
-
-
 FILTER = Lesson(
     filter,
     title=say("Filters"),
@@ -248,17 +146,4 @@ FILTER = Lesson(
     example=lambda language: {"kernel": "sobel", **LAB_SIZE},
     edit=_point_or_paint,
     rival={"kernel": "median 5"},
-)
-EDGES = Lesson(
-    edges,
-    title=say("Edges"),
-    summary=say("Find edges by differences, Sobel, Prewitt, the Laplacian or Canny."),
-    idea=say(
-        "An edge is where brightness changes fast. Canny thins each one to a line, and keeps a "
-        "faint stretch only if it leads to a clear one."
-    ),
-    to_try=say("Drag the two thresholds together. Can any one value keep the roofs whole and lose the leaves?"),
-    example=lambda language: LAB_SIZE,
-    edit=_drag_threshold,
-    rival={"method": "sobel"},
 )

@@ -58,7 +58,9 @@ def lens(
 def sample(
     image: Annotated[PathOrSource | None, IMAGE] = None,
     *,
-    step: Annotated[int, About(say("Step"), say("One pixel in so many is kept, each way."), per_side=True)] = 4,
+    step: Annotated[
+        int, About(say("Sampling step"), say("One pixel in so many is kept, each way."), per_side=True)
+    ] = 4,
     period: Annotated[float, About(say("Period of the wave in the chart"), advanced=True)] = 5,
     size: Annotated[int | None, SIZE] = None,
     save: Annotated[str | None, SAVE] = None,

@@ -44,14 +44,17 @@ def add_suppression(
                 _iou(boxes, best, other)
                 for other in others[np.argsort(-shares, kind="stable")][: min(4, np.count_nonzero(shares))].tolist()
             ]
+            facts = {"number": best + 1, "score": short(boxes[best, 4]), "most": most_iou}
             working.add_step(
                 say(
                     "Keep box {number}, the best left, with {score}. Drop the {count:,} whose IoU "
                     "with it is above {most}.",
-                    number=best + 1,
-                    score=short(boxes[best, 4]),
                     count=len(beaten),
-                    most=most_iou,
+                    **facts,
+                )
+                if beaten
+                else say(
+                    "Keep box {number}, the best left, with {score}. No other has an IoU with it above {most}.", **facts
                 ),
                 *sums,
             )

@@ -10,8 +10,9 @@ from tuiyan.neural.explain.convolution import matrix_table, products
 from tuiyan.neural.filtering import sources
 from tuiyan.vision.edges import JOINED, STRONG, WEAK, Stages
 from tuiyan.vision.explain.panels import add_panel, preview
-from tuiyan.vision.filters import padded
+from tuiyan.vision.filters import KERNELS, gaussian, padded
 from tuiyan.vision.pictures import white_of
+from tuiyan.vision.slopes import Operator, crossings, gradient, largest_in
 from tuiyan.working import Formula, Working, formula
 from tuiyan.working.figures import short, term
 from tuiyan.working.scenes import Canvas
@@ -81,13 +82,14 @@ class Staging:
 
     def finish(self, edges: np.ndarray, sentence: Any) -> Working:
         self.last = self.first
-        self.add(EDGES, preview(edges), sentence, values=edges.astype(int))
+        self.add(EDGES, preview(edges), sentence, values=edges.view(np.uint8))
         self.working.answer.append(count_of(edges))
         return self.working
 
 
 def count_of(edges: np.ndarray) -> Any:
-    return say("{count:,} pixels are edges: {share:.1%} of the image.", count=int(edges.sum()), share=edges.mean())
+    count = np.count_nonzero(edges)
+    return say("{count:,} pixels are edges: {share:.1%} of the image.", count=count, share=count / edges.size)
 
 
 def glowing(sizes: np.ndarray) -> np.ndarray:
@@ -103,7 +105,7 @@ def _reach(sizes: np.ndarray) -> float:
     return float(f"{sizes.max() or 1:.1g}")
 
 
-def explain_canny(image: np.ndarray, stages: Stages, sigma: float, kernel: np.ndarray, is_matrix: bool) -> Working:
+def explain_canny(image: np.ndarray, stages: Stages, sigma: float, is_matrix: bool) -> Working:
     most, spot = _reach(sizes := np.hypot(stages.gx, stages.gy)), _steepest(sizes * stages.ridges)
     sliders = (
         ("sigma", "σ", sigma, 0.0, 6.0),
@@ -120,7 +122,7 @@ def explain_canny(image: np.ndarray, stages: Stages, sigma: float, kernel: np.nd
         say("Smooth with a Gaussian of σ = {sigma}, since a derivative magnifies noise.", sigma=sigma),
         values=stages.smoothed if sigma else None,
     )
-    staging.add_gradient(stages.smoothed, kernel, stages.gx, stages.gy, spot)
+    staging.add_gradient(stages.smoothed, KERNELS["sobel"], stages.gx, stages.gy, spot)
     turn = np.pi / 4 * round(np.arctan2(stages.gy[spot], stages.gx[spot]) / (np.pi / 4))
     places = [(spot[0] + way * round(np.sin(turn)), spot[1] + way * round(np.cos(turn))) for way in (-1, 1)]
     beside = [
@@ -151,19 +153,11 @@ def explain_canny(image: np.ndarray, stages: Stages, sigma: float, kernel: np.nd
     return staging.finish(stages.edges, say("The other weak pixels are dropped."))
 
 
-def explain_gradient(
-    title: Any,
-    image: np.ndarray,
-    smoothed: np.ndarray,
-    sigma: float,
-    kernel: np.ndarray,
-    slopes: tuple[np.ndarray, np.ndarray],
-    threshold: float,
-    is_matrix: bool,
-) -> Working:
+def explain_gradient(image: np.ndarray, operator: Operator, sigma: float, threshold: float, is_matrix: bool) -> Working:
+    slopes = gradient(smoothed := gaussian(image, sigma, border="nearest"), operator, border="nearest")
     sizes = np.hypot(*slopes)
     staging = Staging(
-        title,
+        say("Edges by the gradient"),
         image,
         [("sigma", "σ", sigma, 0.0, 6.0), ("high", say("Threshold"), threshold, 0.0, _reach(sizes))],
         is_matrix,
@@ -178,15 +172,14 @@ def explain_gradient(
             say("Smooth with a Gaussian of σ = {sigma}, since a derivative magnifies noise.", sigma=sigma),
             values=smoothed,
         )
-    staging.add_gradient(smoothed, kernel, *slopes, _steepest(sizes))
+    staging.add_gradient(smoothed, KERNELS[operator], *slopes, _steepest(sizes))
     return staging.finish(
         sizes > threshold, say("An edge is where the length is above {threshold}.", threshold=threshold)
     )
 
 
-def explain_crossings(
-    image: np.ndarray, sigma: float, curvature: np.ndarray, changes: np.ndarray, threshold: float, is_matrix: bool
-) -> Working:
+def explain_crossings(image: np.ndarray, sigma: float, threshold: float, is_matrix: bool) -> Working:
+    curvature, changes = crossings(image, sigma, largest_in(image))
     staging = Staging(
         say("Laplacian of Gaussian"),
         image,

@@ -24,7 +24,7 @@ def _boxes(count: int, top: float = 0) -> list[Any]:
 def explain_sampling(image: np.ndarray, step: int, plain: np.ndarray, smoothed: np.ndarray, period: float) -> Working:
     working = Working(say("Sampling and aliasing"))
     canvas, boxes = working.add_scene(Canvas(say("Images"), 802, 290)), _boxes(3)
-    add_sliders(canvas, ("step", say("Step"), step, 1, 16))
+    add_sliders(canvas, ("step", say("Sampling step"), step, 1, 16))
     add_panel(canvas, say("Input"), preview(image), boxes[0])
     slow, xs = sensors.alias(1 / period, 1 / step), np.linspace(0, 12 * step, 600)
     chart = working.add_scene(
