@@ -1,6 +1,7 @@
 """Exercises, and answers as people type them."""
 
 import dataclasses
+import functools
 import math
 
 import pytest
@@ -73,10 +74,9 @@ def test_yes(typed):
 
 @given(
     st.text(max_size=30) | st.text("0123456789/.,-e% ()=→SA", max_size=20),
-    st.sampled_from(["river", "perceptron", "heuristic"]),
+    st.sampled_from(["river", "perceptron", "heuristic", "convolution"]).map(functools.cache(quiz.exercise)),
 )
-def test_any_text_is_marked(typed, kind):
-    exercise = quiz.exercise(kind, 1)
+def test_any_text_is_marked(typed, exercise):
     assert len(quiz.mark(exercise, [typed] * len(exercise.parts)).right) == len(exercise.parts)
 
 

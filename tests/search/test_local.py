@@ -252,9 +252,18 @@ def test_a_total_is_no_city_and_columns_go_by_their_names(write, content):
     assert (found.cost, sorted(found.state)) == (14, list("ABCD"))
 
 
-def test_a_coordinate_that_is_no_number_is_named_with_its_line(write):
-    with pytest.raises(InputError, match='line 3: "NaN"'):
-        search.read_tour(write("city,x,y\nA,0,0\nB,NaN,0\nC,3,4\n"))
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [
+        ("city,x,y\nA,0,0\nB,NaN,0\nC,3,4\n", 'line 3: "NaN"'),
+        (",A,B,C\nA,0,-1,3\nB,-1,0,1\nC,3,1,0\n", '"A" to "B" is negative'),
+        (f",{','.join(map(str, range(999)))}\n" + "".join(f"{n},0\n" for n in range(999)), "square table"),
+    ],
+    ids=["NaN", "negative", "nearly empty"],
+)
+def test_a_bad_table_of_cities_is_told_why(write, content, told):
+    with pytest.raises(InputError, match=told):
+        search.read_tour(write(content))
 
 
 def test_the_chart_of_progress_ends_at_the_goal():

@@ -1,3 +1,1 @@
-"""What the course assumes: slopes, chance, matrices, and three kinds of queue. Each gives its result and its
-working.
-"""
+"""What the course assumes: slopes, chance, matrices and queues. `tuiyan.lessons.basics` has a function for each."""

@@ -19,7 +19,9 @@ from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Report
 from tuiyan.quiz import classes, records
 from tuiyan.quiz import papers as printing
+from tuiyan.quiz.grading import grades
 from tuiyan.quiz.kinds import KINDS, chosen, exercise
+from tuiyan.quiz.moodle import exported
 from tuiyan.quiz.papers import SUFFIXES, Format, Paper
 from tuiyan.working import Table, Working
 
@@ -120,7 +122,7 @@ def make(
         "teacher/quiz.json": records.saved(title, seed, papers, language)
     }
     if moodle:
-        files["teacher/moodle.xml"] = printing.moodle(title, papers, language)
+        files["teacher/moodle.xml"] = exported(title, papers, language)
     with _whole_or_nothing(folder):
         for name, content in files.items():
             write_for_user(folder / name, content)
@@ -152,7 +154,7 @@ def mark(
     if not quiz or not answers:
         raise InputError(say("Give the quiz's file and the sheet of answers."))
     check_output(output, (".csv",), quiz, answers, flag="--output")
-    rows = records.grades(papers := records.read_quiz(quiz), answers)
+    rows = grades(papers := records.read_quiz(quiz), answers)
     count, most = len(papers[0].exercises), sum(len(each.parts) for each in papers[0].exercises)
     cells = [
         [

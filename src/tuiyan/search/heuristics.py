@@ -47,9 +47,15 @@ class Inconsistency:
 
 @dataclass(frozen=True)
 class HeuristicReport:
-    admissible: bool | None  # None: no counter-example among the states checked, but there are more.
+    """`admissible` and `consistent` are None if the `states_checked` hold no counter-example, but there are more.
+
+    `overestimate` is the worst state where h exceeds the true cost, and `inconsistency` a step over which h falls by
+    more than its cost.
+    """
+
+    admissible: bool | None
     consistent: bool | None
-    overestimate: Overestimate | None  # The worst.
+    overestimate: Overestimate | None
     inconsistency: Inconsistency | None
     states_checked: int
     working: "Working | None" = field(default=None, repr=False, compare=False)

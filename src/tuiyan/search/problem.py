@@ -59,6 +59,7 @@ class Problem:
         return 1
 
     def is_goal(self, state: State) -> bool:
+        """Whether the search may end at `state`."""
         raise NotImplementedError
 
     def heuristic(self, state: State) -> float:

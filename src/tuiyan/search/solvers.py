@@ -27,7 +27,12 @@ def solve(
     depth_limit: int | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Search with the named algorithm. By default, with the quickest that is sure of the cheapest path."""
+    """Search with the named algorithm. By default, with the quickest that is sure of the cheapest path.
+
+    All the searches take the same `options`: `record=True` for the working; a `heuristic`, as a function or a dict,
+    in place of the problem's own; `time_limit` in seconds, `memory_limit` in megabytes and `node_limit`; `engine`;
+    and the conventions `mode`, `ties`, `goal_test`, `reopen` and `requeue`.
+    """
     problem = adapted(problem, options.get("heuristic"))
     is_chosen = algorithm == "auto"
     if algorithm == "auto":

@@ -21,6 +21,7 @@ def slope(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """The `value` and the `slope` of a formula in x. At a corner, the slope is None."""
     return Report(*slopes.slope(expression, at))
 
 
@@ -34,6 +35,7 @@ def dice(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """The chance that the dice add up to at least `total`: `exact`, and `simulated`."""
     return Report(*chance.throw(dice, sides, total, throws, seed))
 
 
@@ -45,6 +47,7 @@ def bayes(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """Bayes' rule. The result has the `joint` P(A, B), the `evidence` P(B) and the `posterior` P(A | B)."""
     return Report(*chance.bayes(prior, hit, false_alarm, is_drawn=record))
 
 
@@ -55,6 +58,7 @@ def matrix(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """The `image` of a vector under a 2 × 2 matrix, with its `determinant` and real `eigenvalues`."""
     return Report(*maps.transform(matrix, vector))
 
 
@@ -73,6 +77,7 @@ def queues(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """What comes out of a `stack`, a `queue` and a `priority` queue that are given the same orders."""
     return Report(*lines.replay(orders))
 
 

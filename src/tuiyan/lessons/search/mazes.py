@@ -65,6 +65,9 @@ def maze(
     language: Language = "en",
     **settings: Unpack[Settings],
 ) -> Report:
+    """The cheapest way through the maze in `file`, as a `search.Result`; for a `.scen` file, a row for each of its
+    `scenarios`.
+    """
     source = Source.open(EXAMPLE if file is None else file)
     if not is_scenarios(source):
         if scenario is not None or map is not None:

@@ -39,6 +39,7 @@ def cube(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """Solve a cube, from its `scramble` or its `faces`. The result is that of `search.solve_cube`."""
     from tuiyan.search.explain.cubes import outcome
 
     if scramble is None and not faces:
@@ -95,6 +96,7 @@ def arm(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    """Bring an arm's tip to `target`. The result has its `angles` after each move, and the `cost` in degrees."""
     from tuiyan.search.explain.arms import explain, outcome
 
     lengths = as_array(links, "links", 1)

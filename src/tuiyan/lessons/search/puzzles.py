@@ -41,6 +41,7 @@ def puzzle(
     language: Language = "en",
     **settings: Unpack[Settings],
 ) -> Report:
+    """Slide `tiles` into `goal`. The result is a `search.Result`, whose actions are the blank's moves."""
     return run(_puzzle(tiles, goal, shape, heuristic), record, settings)
 
 
@@ -72,6 +73,7 @@ def river(
     language: Language = "en",
     **settings: Unpack[Settings],
 ) -> Report:
+    """Take everyone across in a `boat` of so many seats. The result is a `search.Result`."""
     return run(search.River(missionaries, cannibals, boat), record, settings)
 
 

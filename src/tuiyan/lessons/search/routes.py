@@ -58,6 +58,7 @@ def route(
     language: Language = "en",
     **settings: Unpack[Settings],
 ) -> Report:
+    """The cheapest route from `start` to `goal` on the roads in `file`. The result is a `search.Result`."""
     reading = {"coordinates": coordinates, "directed": directed, "cost_column": cost_column, "sheet": sheet}
     return run(_problem(language, file, start, goal, heuristic, order, **reading), record, settings)
 

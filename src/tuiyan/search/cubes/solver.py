@@ -26,6 +26,11 @@ QUICK_DEPTH = 7  # Up to here phase 1 costs little, so it goes on looking for a 
 
 @dataclass(frozen=True)
 class Solution:
+    """The `moves` that solve a cube, such as "R" and "U2", and their number as `cost`.
+
+    `optimal` says whether no answer is shorter. `reason` says why there is none.
+    """
+
     status: Literal["solved", "unsolvable", "limit"]
     moves: list[str]
     cost: int | None

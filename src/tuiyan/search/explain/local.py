@@ -208,26 +208,35 @@ class Narration:
             else problem.label(state)
         )
 
-    def evolve(self, events: list[Event]) -> None:
-        people, first = self.parts[0], [each for each in events if each.kind == STARTED]
-        if len(first) < people.count:
-            return
-        costs = np.array([each.cost for each in first])
+    def _odds(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's fitness, and its chance of being drawn as a parent."""
         finite = costs[costs < math.inf] if costs.min() < math.inf else np.zeros(1)
         fitness = np.array(
             [max(self.problem.fitness(cost, finite.min(), finite.max()), 0) if cost < math.inf else 0 for cost in costs]
         )
-        at_least, worse = (
-            (costs[:, None] <= costs).sum(axis=1) / len(costs),
-            (costs[:, None] < costs).sum(axis=1) / len(costs),
+        if size := self.parts[0].tournament:
+            no_better, worse = (costs[:, None] <= costs).mean(axis=1), (costs[:, None] < costs).mean(axis=1)
+            return fitness, (no_better**size - worse**size) / (no_better - worse) / len(costs)
+        return fitness, fitness / fitness.sum() if fitness.any() else np.full(len(costs), 1 / len(costs))
+
+    def _crossing(self, mother: int, father: int, start: int, end: int) -> Any:
+        """The parents are counted from 1."""
+        if not end:
+            return say("The child is a copy of number {mother}.", mother=mother)
+        if isinstance(self.problem, Neighbourhood):
+            return say("Cross numbers {mother} and {father}.", mother=mother, father=father)
+        return sentences(
+            say("The child has genes {first} to {last} of number {mother}.", first=start + 1, last=end, mother=mother),
+            say("The rest come in the order of number {father}.", father=father)
+            if isinstance(self.problem, Permutation)
+            else say("The rest come from number {father}.", father=father),
         )
-        odds = (
-            (at_least**people.tournament - worse**people.tournament) / (at_least - worse) / len(costs)
-            if people.tournament
-            else fitness / fitness.sum()
-            if fitness.any()
-            else 0 * fitness + 1 / len(costs)
-        )
+
+    def evolve(self, events: list[Event]) -> None:
+        people, first = self.parts[0], [each for each in events if each.kind == STARTED]
+        if len(first) < people.count:
+            return
+        fitness, odds = self._odds(costs := np.array([each.cost for each in first]))
         parents = self.working.add_table(
             say("The first generation"),
             ["", say("Genes"), self.name, *[say("Fitness")] * (not people.tournament), say("Chance of selection")],
@@ -275,26 +284,7 @@ class Narration:
                 continue
             mother, father, start, end = map(int, crossed.notes)
             is_mutated = list(crossed.state[: self.problem.genes]) != list(child.state[: self.problem.genes])
-            rest = (
-                say("The rest come in the order of number {father}.", father=father + 1)
-                if isinstance(self.problem, Permutation)
-                else say("The rest come from number {father}.", father=father + 1)
-            )
-            told = (
-                sentences(
-                    say(
-                        "The child has genes {first} to {last} of number {mother}.",
-                        first=start + 1,
-                        last=end,
-                        mother=mother + 1,
-                    ),
-                    rest,
-                )
-                if end and not isinstance(self.problem, Neighbourhood)
-                else say("Cross numbers {mother} and {father}.", mother=mother + 1, father=father + 1)
-                if end
-                else say("The child is a copy of number {mother}.", mother=mother + 1)
-            )
+            told = self._crossing(mother + 1, father + 1, start, end)
             self.step("problem.cross", sentences(told, is_mutated and say("Then it mutates.")), [child.state, *states])
             cuts = listing([start, end][start == 0 :]) if 0 < end < 10**6 else ""
             children.add_row(

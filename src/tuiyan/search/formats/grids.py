@@ -67,6 +67,7 @@ def is_scenarios(source: Source) -> bool:
 
 
 def read_scenarios(file: PathOrSource) -> list[Scenario]:
+    """Read a Moving AI `.scen` file. Each scenario has its `map_name`, `start`, `goal` and published `length`."""
     source, scenarios = Source.open(file), []
     for line, text in enumerate(source.text.split("\n"), 1):
         if not text.strip() or text.lstrip().lower().startswith("version"):

@@ -53,7 +53,11 @@ def read_network(
     cost_column: str | None = None,
     sheet: str | None = None,
 ) -> Network:
-    """Read an edge list (CSV, text or Excel) or a DIMACS file, gzipped or not. DIMACS arcs are always directed."""
+    """Read an edge list (CSV, text or Excel) or a DIMACS file, gzipped or not. DIMACS arcs are always directed.
+
+    `coordinates` is a file of the places' positions, for a straight-line heuristic. `cost_column` and `sheet` name
+    the right one, where there could be several.
+    """
     source = Source.open(file)
     if dimacs.is_dimacs(source, "a"):
         network = dimacs.read_arcs(source)
@@ -66,7 +70,7 @@ def read_network(
 
 
 def read_heuristic(file: PathOrSource, network: Network) -> dict[Any, float]:
-    """Read a table of places and their estimates."""
+    """Read a table of the network's places and their estimates, for `Route`."""
     table = _sheet_with(Source.open(file), ("place", "h"))
     rows, (place, value) = _body(table, ("place", "h"), network)
     estimates: dict[Any, float] = {}

@@ -62,7 +62,8 @@ def _tsplib(source: Source) -> tuple[Any, ...]:
         )
     if not re.fullmatch("[0-9]{1,7}", parts.get("DIMENSION", "")):
         raise source.error(say("DIMENSION must give the number of cities."))
-    count = int(parts["DIMENSION"])
+    if (count := int(parts["DIMENSION"])) < 2:
+        raise source.error(say("A tour needs at least two cities."))
 
     def numbers(section: str, wanted: int) -> np.ndarray:
         try:
@@ -166,6 +167,8 @@ def _finite(table: Table, rows: list[Any], columns: Sequence[int], what: Text) -
 def _distances(table: Table, rows: list[Any]) -> tuple[Any, ...] | None:
     """Named along the top, down the side, both or neither. With both, a triangle and the diagonal may be left empty."""
     names = [cells[0] for _, cells in rows[1:]]
+    if 2 * sum(len(cells) for _, cells in rows) < len(names) ** 2:  # Not even a triangle.
+        return None
     top = rows[0][1][-len(names) :]
     across, down = (
         (top, names) if set(top) == set(names) else ([each.casefold() for each in own] for own in (top, names))

@@ -76,7 +76,7 @@ def evolve(problem: Landscape, people: Population, walk: Walk, dice: Dice, log: 
         walk.counts[RUNS] = 1
     while walk.goes_on(problem) and walk.counts[MOVES] < people.generations:
         parents = walk.counts[MOVES] % 2 * people.count
-        children, total = people.count - parents, 0.0
+        children, total, spare = people.count - parents, 0.0, people.states[2 * people.count]
         people.assess(problem, parents)
         for n in range(people.elite):
             copy_into(people.states[children + n], people.states[people.leaders[n]])
@@ -90,14 +90,7 @@ def evolve(problem: Landscape, people: Population, walk: Walk, dice: Dice, log: 
             for n in range(children + pair, children + min(pair + 2, people.count)):
                 child = people.states[n]
                 if last:
-                    problem.cross(
-                        people.states[mother],
-                        people.states[father],
-                        first,
-                        last,
-                        child,
-                        people.states[2 * people.count],
-                    )
+                    problem.cross(people.states[mother], people.states[father], first, last, child, spare)
                     problem.settle(child)
                 else:
                     copy_into(child, people.states[mother])

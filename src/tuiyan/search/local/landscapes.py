@@ -29,6 +29,7 @@ class Landscape:
         cls.has_delta = cls.delta is not Landscape.delta
 
     def cost(self, state: State) -> float:
+        """What the search makes as small as it can."""
         raise NotImplementedError
 
     def delta(self, state: State, move: int) -> float:
@@ -102,7 +103,9 @@ class Landscape:
 
 
 class Choices(Landscape):
-    """Each of `length` places holds a number below `values`. A move changes one."""
+    """Each of `length` places holds a number below `values`, and a move changes one. Subclass it, and give it
+    `cost(state)`.
+    """
 
     def __init__(self, length: int, values: int) -> None:
         self.genes = self.size = whole_number("length", length, 1, 10**7)
@@ -132,7 +135,7 @@ class Choices(Landscape):
 
 
 class Bits(Choices):
-    """Move n flips bit n."""
+    """A state is `length` bits, and move n flips bit n. Subclass it, and give it `cost(state)`."""
 
     def __init__(self, length: int) -> None:
         super().__init__(length, 2)
@@ -145,13 +148,14 @@ class Bits(Choices):
 
 
 class Permutation(Landscape):
-    """An order of the numbers below `length`. A move swaps two places: see `pair`."""
+    """An order of the numbers below `length`, in which a move swaps two. Subclass it, and give it `cost(state)`."""
 
     def __init__(self, length: int) -> None:
         self.genes = self.size = whole_number("length", length, 2, 10**7)
         self.moves = length * (length // 2)
 
     def pair(self, move: int) -> tuple[int, int]:
+        """The two places that a move swaps."""
         gap, place = divmod(unsigned(move), self.genes)
         other = place + gap + 1
         return unsigned(place), unsigned(other - self.genes * (other >= self.genes))
@@ -194,15 +198,19 @@ class Neighbourhood(Landscape):
     genes, size, moves = 1, 2, 1  # The state, and then its neighbours once they are known.
 
     def random_state(self, random: random.Random) -> Any:
+        """A state to start from. Draw it from `random`, so that a seed repeats the run."""
         raise NotImplementedError
 
     def neighbours(self, state: Any) -> Iterable[Any]:
+        """The states one move away."""
         raise NotImplementedError
 
     def score(self, state: Any) -> float:
+        """What the search makes as small as it can."""
         raise NotImplementedError
 
     def crossover(self, mother: Any, father: Any, random: random.Random) -> Any:
+        """A child of two states."""
         raise InputError(say("A genetic search needs the problem to have crossover."), "problem")
 
     def _around(self, state: State) -> list[Any]:

@@ -57,11 +57,17 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True)
 class Found:
-    status: Literal["solved", "finished", "limit"]  # "solved": it reached the problem's goal.
+    """The best `state` that a local search met, and its `cost`; for a `Function`, that is its value.
+
+    `status` is "solved" if it reached the problem's `goal`, "limit" if time ran out, and otherwise "finished".
+    `moves` counts moves made, or rounds of a beam, or generations.
+    """
+
+    status: Literal["solved", "finished", "limit"]
     state: Any
     cost: float
     evaluations: int
-    moves: int  # Or rounds of a beam, or generations.
+    moves: int
     restarts: int
     seconds: float = field(compare=False)
     compiled: bool = field(compare=False)
@@ -76,6 +82,11 @@ def hill_climbing(
     restarts: int = 0,
     **options: Unpack[Options],
 ) -> Found:
+    """Move to the best neighbour, or with `choice="first"` to the first better one found, until there is none.
+
+    `sideways` is how many moves in a row may leave the cost as it is, and `restarts` how often to begin again at
+    random. Every local search takes the `options` `start`, `seed`, `time_limit`, `engine` and `record`.
+    """
     settings = (
         one_of("choice", choice, ["steepest", "first"]) == "steepest",
         whole_number("sideways", sideways, 0, 10**12),
@@ -94,7 +105,9 @@ def simulated_annealing(
     restarts: int | None = None,
     **options: Unpack[Options],
 ) -> Found:
-    """By default the schedule sets itself. A `temperature` is multiplied by `cooling` at each step, which by default
+    """Try so many `steps` at random, taking a move that is worse by Δ with the chance exp(−Δ/T).
+
+    By default the schedule sets itself. A `temperature` is multiplied by `cooling` at each step, which by default
     brings it down to a thousandth.
     """
     usual, usual_restarts = problem.usual_steps()
@@ -115,6 +128,7 @@ def simulated_annealing(
 
 
 def local_beam(problem: Landscape, width: int = 4, *, restarts: int = 0, **options: Unpack[Options]) -> Found:
+    """Hold `width` states, and replace them with the best of all their neighbours until none is better."""
     _check_neighbours(problem.moves * whole_number("width", width, 1, min(10_000, MOST_NUMBERS // 2 // problem.size)))
     work = problem.moves * width * problem.genes * min(restarts + 1, 10)
     return _run(
@@ -141,8 +155,11 @@ def genetic(
     mutation: float = 0.5,
     **options: Unpack[Options],
 ) -> Found:
-    """`crossover` is the chance that a pair is crossed, and `mutation` that a child gets one change. The best
-    `elite` live on.
+    """Breed a `population` for so many `generations`. Each parent is the best of a `tournament` of that many, or is
+    drawn by roulette.
+
+    `crossover` is the chance that a pair is crossed, and `mutation` that a child gets one change. The best `elite`
+    live on.
     """
     settings = (
         whole_number("population", population, 2, min(10**6, MOST_NUMBERS // 2 // problem.size)),

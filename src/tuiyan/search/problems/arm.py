@@ -42,8 +42,12 @@ def clearance(starts: np.ndarray, ends: np.ndarray, obstacle: Sequence[float]) -
 
 @native
 class Arm(Problem):
-    """The shoulder is at (0, 0). Each angle is in degrees, anticlockwise from the link before; joints turn freely, and
-    links pass over each other. The tip must come within `radius` of the target. The cost is the distance in angles.
+    """A planar arm with `links` of these lengths, at the angles `start`, whose tip must come within `radius` of
+    `target`.
+
+    An obstacle is a circle (x, y, radius) or a box (x, y, x, y). The shoulder is at (0, 0). Each angle is in degrees,
+    anticlockwise from the link before, and moves by `step`; joints turn freely, and links pass over each other. The
+    cost is the distance in angles.
     """
 
     def __init__(

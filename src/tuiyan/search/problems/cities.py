@@ -14,7 +14,10 @@ CITIES = Path(__file__).parent.parent / "data" / "cities.csv"
 
 
 def city_map(language: Language = "zh-Hans") -> Network:
-    """A link's length is the great-circle distance, rounded up to a kilometre. Names work in every language."""
+    """The bundled network of 22 Chinese cities, with names shown in `language` and understood in any.
+
+    A link's length is the great-circle distance, rounded up to a kilometre.
+    """
     cities = list(csv.DictReader(CITIES.read_text("utf-8").splitlines()))
     aliases = {city[each]: number for number, city in enumerate(cities) for each in LANGUAGES}
     coordinates = Coordinates(np.array([(city["longitude"], city["latitude"]) for city in cities], float), True)

@@ -89,8 +89,11 @@ def transform(code: int, a: float) -> float:
 
 @native
 class Function(Landscape):
-    """`bounds` is one pair for all the variables, or a pair for each by name. A move changes a variable by a power of
-    two, up to the share `reach` of its range. Where the function has no finite value, it is never chosen.
+    """A typed formula, such as "x*sin(x)", to maximise or minimise. A state is found as a dict of its variables.
+
+    `bounds` is one pair for all the variables, or a pair for each by name. Each variable has so many `bits` across
+    its range, and a move changes it by a power of two, up to the share `reach` of that range. Where the function has
+    no finite value, it is never chosen.
     """
 
     def __init__(

@@ -21,7 +21,12 @@ MOST_DECIMALS = 6
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """The roads from place i are `head[first[i]:first[i + 1]]`, with costs `length[…] / scale`."""
+    """Places and the roads between them, which many a `Route` may share. Make one with `read_network` or a `from_`
+    method.
+
+    Places are numbered in the order of `names`. The roads from place i lead to `head[first[i]:first[i + 1]]`, with
+    costs `length[…] / scale`.
+    """
 
     first: np.ndarray
     head: np.ndarray
@@ -34,6 +39,7 @@ class Network:
 
     @property
     def size(self) -> int:
+        """The number of places."""
         return len(self.names)
 
     @classmethod
@@ -114,6 +120,7 @@ class Network:
         return dataclasses.replace(self, head=self.head[order], length=self.length[order])
 
     def arcs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each road, one way at a time: the numbers of its two ends, and its cost times `scale`."""
         return np.arange(self.size).repeat(np.diff(self.first)), self.head, self.length
 
     def number(self, name: Any) -> int | None:
@@ -126,6 +133,7 @@ class Network:
         return self._numbers[name] if name in self._numbers else self._spellings.get(fold(name))
 
     def require(self, name: Any, field: str | None = None) -> int:
+        """A place's number, or an InputError that suggests a spelling."""
         if (number := self.number(name)) is not None:
             return number
         hint: Text | None

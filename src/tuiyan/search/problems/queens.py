@@ -63,7 +63,11 @@ class Board(Landscape):
 
 @native
 class Queens(Board, Choices):
-    """As in the textbook, a move takes one queen to another row."""
+    """n queens, one in each column. A state lists their rows, from 0, and its cost is the pairs that attack each
+    other.
+
+    As in the textbook, a move takes one queen to another row.
+    """
 
     def __init__(self, count: int) -> None:
         super().__init__(whole_number("n", count, 2, MOST_QUEENS), count)

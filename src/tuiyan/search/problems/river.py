@@ -40,6 +40,7 @@ class River(Problem):
         return state[0] + sign * crossing[1], state[1] + sign * crossing[2], 1 - state[2]
 
     def is_legal(self, state: Bank) -> bool:
+        """Whether no missionary is outnumbered on either bank."""
         return _is_safe(state[0], state[1]) and _is_safe(self.missionaries - state[0], self.cannibals - state[1])
 
     def is_goal(self, state: Bank) -> bool:

@@ -27,9 +27,12 @@ TSPLIB_PI, TSPLIB_RADIUS = 3.141592, 6378.388
 
 @native
 class Tour(Permutation):
-    """`places` has a row for each city: x and y, or longitude and latitude; or its distances, for the metric "matrix".
+    """The travelling salesman. A state is found as the cities' `names` in order, and its cost is the round trip's
+    length.
 
-    After the order of the cities, a state has each one's place in it.
+    `places` has a row for each city: x and y; longitude and latitude, for the metric "earth"; or its distances, for
+    "matrix". `drawn` gives points for the picture. Inside a search, the order of the cities is followed by each one's
+    place in it.
     """
 
     def __init__(
@@ -51,6 +54,9 @@ class Tour(Permutation):
                 ),
                 "places",
             )
+        if metric == "matrix" and len(below := np.argwhere((table < 0) & ~np.eye(count, dtype=bool))):
+            a, b = (quoted(self._names[n]) for n in below[0])
+            raise InputError(say("The distance from {a} to {b} is negative.", a=a, b=b), "places")
         if metric == "earth" and abs(table[:, 1]).max() > 90:
             raise InputError(say("A latitude is beyond 90°. Are the columns the wrong way round?"), "places")
         self.points = np.ascontiguousarray(table if metric == "matrix" else _in_space(table, metric))
@@ -90,6 +96,7 @@ class Tour(Permutation):
         return np.array(found, np.int32).T.copy()
 
     def distance(self, a: int, b: int) -> float:
+        """Between two cities, by their numbers from 0."""
         points, a, b = self.points, unsigned(a), unsigned(b)
         if self.metric == MATRIX:
             return points[a, b]
