@@ -46,7 +46,8 @@ def _options(part: Part) -> list[Any]:
 
 def question_paper(title: str, paper: Paper, format: Format, language: Language) -> str:
     document = DOCUMENTS[format](language)
-    blocks = [document.heading(printable(title), 1), document.paragraph(printable(paper.heading))]
+    blank = "" if paper.name else f"  {document.words(say('Your name:'))} {'_' * 16}"
+    blocks = [document.heading(printable(title), 1), document.paragraph(printable(paper.heading) + blank)]
     blocks.append(
         document.paragraph(
             document.words(

@@ -14,6 +14,7 @@ from tuiyan.go.board import BLACK, EMPTY, WHITE, Board
 from tuiyan.quiz.exercise import Exercise, Part, are_apart, numbers
 from tuiyan.working import Table, Working, formula
 from tuiyan.working.figures import short
+from tuiyan.working.formulas import joined
 from tuiyan.working.scenes import Tree
 
 SHAPES = [(3, 2), (2, 2, 2), (3, 2, 2)]
@@ -33,6 +34,12 @@ def leaves_seen(tree: Any) -> tuple[Any, list[float]]:
     """The value, and the leaves that alpha-beta looks at."""
     found = games.alphabeta(game := Watched(tree), ordering=False, table=False, iterative=False, engine="python")
     return found.value, list(game.seen.values())
+
+
+def _backed_up(tree: Any, is_max: bool) -> Any:
+    if isinstance(tree, int):
+        return tree
+    return formula(r"\max(?)" if is_max else r"\min(?)", joined(",", [_backed_up(each, not is_max) for each in tree]))
 
 
 def alphabeta(random: random.Random, level: int) -> Exercise | None:
@@ -56,16 +63,21 @@ def alphabeta(random: random.Random, level: int) -> Exercise | None:
         [str(each) for each in leaves if each not in seen],
         others=[(say("children are tried from right to left"), [str(each) for each in leaves if each not in backward])],
     )
+    values = [-(games.minimax(games.GameTree(each, "min"), engine="python").value or 0) for each in tree]
+    exact = Working(
+        asked := say("The minimax value of each of the root's children")
+    )  # After a cut, α-β has only a bound.
+    for name, child, own in zip("BCD", tree, values, strict=False):
+        exact.add_step(listing([name, ""], say(": ")), formula("? = ?", _backed_up(child, False), own))
     parts = [
-        numbers(
-            say("The minimax value of each of the root's children"),
-            [-(games.minimax(games.GameTree(each, "min"), engine="python").value or 0) for each in tree],
-        ),
+        numbers(asked, values),
         numbers(say("The value of the root"), value),
         cut,
     ]
     given = say("MAX moves first. Alpha-beta goes from left to right, and cuts when α ≥ β.")
-    return Exercise([given, picture], parts, lambda: [games.alphabeta(games.GameTree(tree), record=True).working])
+    return Exercise(
+        [given, picture], parts, lambda: [exact, games.alphabeta(games.GameTree(tree), record=True).working]
+    )
 
 
 def selection(has_priors: bool, random: random.Random, level: int) -> Exercise | None:

@@ -98,11 +98,11 @@ class Narration:
                     [event.state],
                 )
                 continue
-            else:
+            else:  # Practice asks for a sentence's first value, so the new one is given first.
                 moved = (
                     say("Move sideways, staying at {value}.", value=after)
                     if event.cost == event.notes[0]
-                    else say("Move to a better neighbour: from {before} to {after}.", before=before, after=after)
+                    else say("Move to a better neighbour: from {before} to {after}.", after=after, before=before)
                 )
                 self.step("walk.take", moved, [event.state])
             table.add_row([self.problem.label(event.state), after])
