@@ -9,11 +9,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import sparse, special
 from scipy.cluster import hierarchy
 from sklearn import cluster, decomposition, linear_model, multiclass, naive_bayes, neighbors, semi_supervised
 
 from tuiyan import InputError, learn
+from tuiyan.learn import frame
+from tuiyan.lessons import learn as lessons
+from tuiyan.lessons.lesson import Edit
 
 SEEDS, ENGINES = st.integers(0, 10**6), st.sampled_from(["python", "compiled"])
 NIST = {"Norris": 1, "Pontius": 2, "NoInt1": 1, "NoInt2": 1, "Filip": 10, "Longley": 1} | {
@@ -221,6 +224,9 @@ def test_many_items_and_the_groceries(data, command):
         "交易ID,购买商品\nT1,a b\nT2,a\nT3,b c a\n",
         "Date,Transaction,Item,Qty\nd,1,a,1\nd,1,b,1\nd,2,a,2\nd,3,b,1\nd,3,c,1\nd,3,a,1\n",
         "a,b,c\n2,1,0\n1,0,0\n1,3,1\n",
+        "Sales in May\na,b,c,Remarks\n２,1,n/a,paid\n√,0,0,late\n1,3,1\n",
+        "sep=;\na;b\na\nb;c;a\n",
+        "TID,item\n1,a\n１,b\n2,a\n3,b\n3,c\n3,a\n",
         "TID,Items\n1,a、b\n2,a\n3,b、c、a\n",
         "订单号,商品\n1,a\n1,b\n2,a\n3,b\n3,c\n3,a\n",
         "id,a,b,c\n1,1,1,0\n2,1,0,0\n3,1,1,1\n",
@@ -234,6 +240,84 @@ def test_layouts_of_baskets(command, write, text):
 def test_inspection_finds_what_was_planted(command):
     found = json.loads(command("learn", "inspect", "--json")[1])
     assert (found["leaks"], found["duplicates"], list(found["missing"])) == (["given antivirals"], 8, ["test B"])
+
+
+def test_inspection_counts_gaps_in_the_rows_that_it_counts(command, write):
+    table = write("x,y\n1.5,a\n,b\n2.5,a\n3.5,b\n" + "?,\n" * 6)
+    found = json.loads(command("learn", "inspect", table, "--json")[1])
+    assert (found["rows"], found["missing"]) == (4, {"x": 1})
+
+
+@pytest.mark.parametrize(("columns", "classes", "way"), [(1, 2, "ovr"), (2, 3, "multinomial"), (1, 3, "ovr")])
+def test_logistic_regression_by_hand(command, write, columns, classes, way):
+    X, y, _ = problem(1, 9, classes=classes)
+    X = X[:, :columns].round(1)
+    table = write(pd.DataFrame(X, columns=["a", "b"][:columns]).assign(y=y).to_csv(index=False))
+    t = np.eye(classes)[y][:, int(classes == 2) :]
+    w, b = np.zeros((t.shape[1], columns)), np.zeros(t.shape[1])
+    for _ in range(2):
+        z = X @ w.T + b
+        errors = (special.expit(z) if way == "ovr" else special.softmax(z, axis=1)) - t
+        slope = (errors.T @ X + w) / 9
+        w, b = w - 0.3 * slope, b - 0.3 * errors.mean(axis=0)
+    arguments = "learn", "logistic", table, "--multi-class", way, "--learning-rate", 0.3, "--iterations", 2
+    found = json.loads(command(*arguments, "--json")[1])
+    assert np.allclose(found["weights"], w)
+    assert np.allclose(found["intercepts"], b)
+    shown = re.findall(r"w_1 ← .* × \(?([-.\de]+)\)? = ", command(*arguments, "--steps")[1])
+    assert float(shown[-1]) == pytest.approx(slope[-1, 0], abs=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["squared", "logistic", "cross-entropy"])
+def test_the_frame_descends_as_the_estimators_do(loss):
+    X, y, _ = problem(0, classes=2)
+    phi, signs = frame.features(X[:, :2], "line"), 2.0 * y - 1
+    *_, (_, w) = frame.hypotheses("descent", phi, signs, loss, 5, 0.02, 0)
+    settings = {"alpha": 0, "batch_size": None, "learning_rate": "constant", "max_iter": 5, "tol": None}
+    model = (
+        learn.SGDRegressor(eta0=0.04, **settings) if loss == "squared" else learn.SGDClassifier(eta0=0.02, **settings)
+    )
+    model.fit(X[:, :2], signs)
+    assert np.allclose(w, np.append(model.intercept_, model.coef_))
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+def test_components_lead_back_to_the_columns(whiten):
+    X = problem(0)[0]
+    own, theirs = (kind(2, whiten=whiten).fit(X) for kind in (learn.PCA, decomposition.PCA))
+    assert np.allclose(own.inverse_transform(own.transform(X)), theirs.inverse_transform(theirs.transform(X)))
+    whole = learn.PCA(whiten=whiten, standardize=True).fit(X)
+    assert np.allclose(whole.inverse_transform(whole.transform(X)), X)
+
+
+def test_the_priors_logarithms():
+    X, y = [[1, 0], [2, 1], [0, 3]], ["a", "a", "b"]
+    assert np.allclose(learn.MultinomialNB().fit(X, y).class_log_prior_, np.log([2 / 3, 1 / 3]))
+    assert np.allclose(learn.CategoricalNB(smooth_prior=True).fit(X, y).class_log_prior_, np.log([3 / 5, 2 / 5]))
+
+
+@pytest.mark.parametrize("lesson", [lessons.PCA, lessons.CLUSTER, lessons.NEIGHBOURS], ids=lambda each: each.name)
+def test_where_distances_matter_the_axes_are_even_and_a_click_lands_true(lesson):
+    values = {"table": lesson.example("en")["table"]}
+    chart = lesson.run(**values, record=True).working.scenes[0]
+    across, up = np.subtract(chart.place(1, 1), chart.place(0, 0))
+    assert across == pytest.approx(-up)
+    table = lesson.edit(values, Edit(["plane"], [chart.place(2, 7)]), "en")["table"]
+    assert table.text.splitlines()[-1].split(",")[:2] == ["2", "7"]
+
+
+@pytest.mark.parametrize("language", ["en", "zh-Hans", "zh-Hant"])
+def test_the_third_brush_keeps_to_its_class(language):
+    values = {"brush": "3"}
+    for x in (100, 200):
+        values |= lessons.LOGISTIC.edit(values, Edit(["plane"], [(x, 100)]), language)
+    labels = [line.split(",")[2] for line in values["table"].text.splitlines()[1:]]
+    assert labels[-1] == labels[-2] not in labels[:-2]
+
+
+def test_a_curve_is_written_in_its_own_units(command, write):
+    table = write("x,y\n" + "".join(f"{x},{2 * x * x - 3 * x + 1.5}\n" for x in range(2, 8)))
+    assert "y = 1.5 − 3 × x + 2 × x²" in command("learn", "curve", table, "--model", "linear", "--degree", 2)[1]
 
 
 def test_freedom_trades_bias_for_variance(command):

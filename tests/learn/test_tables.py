@@ -17,6 +17,9 @@ CLEAN = "city,price,day\nXian,1234.5,2024-01-31\nWuhan,,2024-02-01\nXian,-0.25,2
         "city;price;day\nXian;1.234,5;31.01.2024\nWuhan;?;01.02.2024\nXIAN;-0,25;05.03.2024\n",
         'Sales, by city\n\ncity,price,day,\nXian,"$1,234.50",1/31/2024,\n,,,\n'
         "Wuhan,N/A,2/1/2024,\nXian ,(0.25),3/5/2024,\nTotal,1234.25,\nSource: us\n",
+        "sep=;\ncity;price;day\n;€;\nXian;1234,5;2024-01-31"
+        + ";" * 5000
+        + "\nWuhan;;2024-02-01\nXian;-0,25;2024-03-05\n",
         "city\tprice\tday\nXian\t１２３４．５\t2024年1月31日\ncity\tprice\tday\nWuhan\t#N/A\t1 Feb "
         "2024\nXian.\t-25%\t2024/3/5\n",
     ],
@@ -31,6 +34,7 @@ def test_other_spellings_give_the_same_table(write, text):
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "day could be first or second"),
         ("a;b\n1,500;1\n2,250;2\n", "could mean"),
         ("a,b\n", "no rows"),
+        pytest.param("a,b\n" + "1," * 9000 + "\n" + "1,2\n" * 9000, "most have far fewer", id="one long row"),
         ("a,b\n" + "1,2\n" * 300 + "1,2,3\n", "line 302"),
     ],
 )
@@ -118,6 +122,25 @@ def test_a_model_remembers_the_decimal_mark(command, write, tmp_path):
 )
 def test_cells_mean_what_their_owners_meant(command, write, text, rules):
     assert sorted(json.loads(command("learn", "tree", write(text), "--json")[1])["rules"]) == sorted(rules)
+
+
+def test_dates_and_numbers_are_not_taken_for_each_other():
+    dates, serials = (
+        pd.DataFrame({"day": days}) for days in (pd.date_range("2024-01-01", periods=4), range(45292, 45296))
+    )
+    for taught, asked in ((dates, serials), (serials, dates)):
+        with pytest.raises(InputError, match="in training, but holds"):
+            learn.LinearRegression().fit(taught, [1, 2, 3, 4]).predict(asked)
+
+
+def test_a_first_row_of_minus_signs_is_data(write):
+    assert len(learn.read_table(write("a,b\n-,-\n+,-\n-,+\n+,+\n"))) == 4
+
+
+@pytest.mark.parametrize("task", ["tree", "forest", "bayes", "neighbours"])
+def test_a_slip_in_a_typed_row_is_pointed_out(command, write, task):
+    table = write("sky,day,play\n" + "sunny,2024-01-05,no\nrain,2024-03-01,yes\n" * 2)
+    assert "Did you mean sunny?" in " ".join(command("learn", task, table, "--row", "suny, 2024-01-09")[1].split())
 
 
 def test_a_last_row_with_one_value_is_no_note(write):

@@ -203,7 +203,7 @@ def test_a_step_of_backpropagation_is_pytorchs(seed, activation, loss, outputs):
     ("arguments", "cause"),
     [
         (["backprop", "--weights", "1 2; 3 4 | 1 2 3"], "Layer 2 gets 2 inputs"),
-        (["backprop", "--biases", "1 2 | 1 2"], "Layer 2 has 1 neurons but 2 biases"),
+        (["backprop", "--biases", "1 2 | 1 2"], "Layer 2 has 1 neuron but 2 biases"),
         (["backprop", "--target", "1 0"], "2 targets"),
         (["backprop", "--weights", "1 2; 3"], "row 2 has 1"),
         (["conv", "1 2", "--kernel", "1; 2"], "larger than the input"),
@@ -300,3 +300,9 @@ def test_a_perceptrons_table_as_a_course_writes_it(command, write):
     )
     assert (found["weights"], found["bias"]) == ([1, 1, 0], -3)
     assert 'line 3: Column "b" has "x"' in command("neural", "perceptron", write("a,b,y\n1,2,0\n3,x,1\n4,5,1"))[2]
+
+
+def test_a_vanished_gradient_keeps_its_exponent(command):
+    share = json.loads(command("neural", "vanish", "--depth", 24, "--json")[1])["sigmoid"][0]
+    assert 0 < share < 1e-12
+    assert f"gets {share:.3g} of" in command("neural", "vanish", "--depth", 24)[1]

@@ -1,7 +1,10 @@
 """A table of data as a pandas frame, without what stands around it: titles, notes, totals and repeated headers."""
 
 import collections
+import contextlib
+import csv
 import io
+import itertools
 import re
 import unicodedata
 import warnings
@@ -17,11 +20,13 @@ from tuiyan.core.storage import write_for_user
 from tuiyan.files.cells import bare_number, is_blank, is_date, plain
 from tuiyan.files.numbers import DECIMAL_COMMA, DECIMAL_POINT, is_number
 from tuiyan.files.source import Source
-from tuiyan.files.tables import HEADER_WITHIN_ROWS, TOTALS, Row, column_name, head_of, read_tables
+from tuiyan.files.tables import HEAD, HEADER_WITHIN_ROWS, TOTALS, Row, column_name, head_of, read_tables
 
 MOST_COLUMNS = 20_000
-FOOTER_WITHIN_ROWS = 30
+FOOTER_WITHIN_ROWS, SPARE_COLUMNS = 30, 20
 NOTE = re.compile(r"[:：。]|^[*`(（注註]|.{25}|(\S+ ){2}")
+UNIT = re.compile(r"[(\[].*[)\]]|:?-{3,}:?")  # Or the rule under a Markdown header.
+BARE_UNITS = set("-$¥€£%元")
 MEANS = {"average", "mean", "avg", "平均", "平均值", "均值"}
 SUBTOTALS = ["Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "小计", "小計"]
 
@@ -147,9 +152,16 @@ def _parsed(source: Source, separator: str, first_line: int, width: int, as_text
         text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " ").replace("\u3000", " "))
     elif not separator.isascii():
         text, separator = text.replace(separator, "\x1f"), "\x1f"
-    width = max(
-        width, *(line.count(separator) + 1 for line in text[: 2**20].split("\n", 50)[:50] if separator != " "), 0
-    )
+    if separator != " ":
+        head = csv.reader(io.StringIO(text[:HEAD]), delimiter=separator, skipinitialspace=separator != "\t")
+        with contextlib.suppress(csv.Error):  # pandas will say where.
+            widest = max(map(len, itertools.islice(head, 50)))
+            if widest > width + SPARE_COLUMNS:  # As when a whole row of a sheet was once formatted.
+                text = "\n".join(line.rstrip(separator) for line in text.split("\n"))
+            else:
+                width = max(width, widest)
+    if width * text.count("\n") > max(10**7, 20 * len(text)):
+        raise source.error(say("One of the first rows has {count:,} cells, and most have far fewer.", count=width))
     options = {"sep": separator, "skipinitialspace": separator != "\t", "skip_blank_lines": False, "index_col": False}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -186,14 +198,18 @@ def _without_notes(frame: Any, header: list[str]) -> tuple[Any, list[int]]:
         if is_repeated or not (is_note or column_name(label) in TOTALS | MEANS or plain(label).startswith("#")):
             break
         is_extra[row] = True
-    if len(rows) > 3 and all(
-        re.fullmatch(r"[(\[].*[)\]]|:?-{3,}:?", plain(str(c))) for c in frame.iloc[rows[0]].dropna()
-    ):
-        is_extra[rows[0]] |= not any(
-            bare_number(str(cell)) for cell in frame.iloc[rows[0]].dropna()
-        )  # Units, or a rule.
+    if len(rows) > 3:
+        is_extra[rows[0]] |= _are_units(frame.iloc[rows[0]].dropna(), frame.iloc[rows[1]])
     is_kept = (filled > 0) & ~is_extra
     return frame if is_kept.all() else frame[is_kept], frame.index[is_extra].tolist()
+
+
+def _are_units(row: Any, below: Any) -> bool:
+    """A sign alone counts as a unit only above a number."""
+    return all(
+        (UNIT.fullmatch(cell) and not bare_number(cell)) or (cell in BARE_UNITS and bare_number(str(below[column])))
+        for column, cell in row.map(str).map(plain).items()
+    )
 
 
 def _distinct(header: list[str], columns: list[int]) -> list[str]:

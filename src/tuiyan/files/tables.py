@@ -22,6 +22,7 @@ from tuiyan.files.source import MOST_BYTES, Source
 
 Row = tuple[int, list[str]]  # The line, counted from 1, and the cells without trailing empty ones.
 SEPARATORS = ("\t", ";", ",", "，", "；", "|", " ")
+EXCEL_HINT = re.compile(r'(?i)"?sep=([\t;,|])"?\1*\n')  # A first line that names the separator.
 HEADER_WITHIN_ROWS, HEAD = 30, 2**21
 TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计", "合計", "總計", "總和", "总和"}
 
@@ -113,6 +114,8 @@ def _tidy(numbered: Iterable[Row]) -> list[Row]:
 
 
 def _separator(source: Source) -> str:
+    if hint := EXCEL_HINT.match(source.text):
+        return hint[1]
     return max(SEPARATORS, key=lambda candidate: _fit(source.text[:65536], candidate))
 
 
@@ -120,7 +123,8 @@ def _text_rows(source: Source, most_characters: int | None = None) -> Iterator[R
     reader, line = _reader(source.text[:most_characters], _separator(source)), 1
     try:
         for cells in reader:
-            yield line, cells
+            if line > 1 or not EXCEL_HINT.match(source.text):
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise source.error(

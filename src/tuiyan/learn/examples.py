@@ -92,7 +92,7 @@ def wave(language: Language, count: int = 16, noise: float = 0.6) -> Source:
 
 
 def noisy_wave(language: Language) -> Source:
-    return wave(language, 32, 0.7)
+    return wave(language, 36, 0.7)
 
 
 def study(language: Language) -> Source:

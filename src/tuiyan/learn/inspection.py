@@ -21,7 +21,7 @@ LEAK, SAMPLED_ROWS = 0.95, 10_000
 class Inspection:
     rows: int
     classes: dict[str, int]
-    missing: dict[str, int]
+    missing: dict[str, int]  # In the rows that have a target, and the columns that are used.
     duplicates: int  # Rows whose features repeat an earlier row's.
     conflicts: int  # Those of them whose targets differ from it.
     test_rows: int  # In the test table or, without one, in a random fifth of the rows.
@@ -44,7 +44,7 @@ def inspect(data: Dataset, test: Any = None, seed: int = 0) -> Inspection:
         {str(name): int(count) for name, count in data.y.value_counts().items()}
         if data.task == "classification"
         else {},
-        {each.column.name: each.missing for each in data.readings if each.missing},
+        _missing(data),
         int(is_copy.sum()),
         int((data.y.groupby(hashes.to_numpy()).transform("first").to_numpy() != y).sum()),
         len(seen),
@@ -52,6 +52,10 @@ def inspect(data: Dataset, test: Any = None, seed: int = 0) -> Inspection:
         skills,
         [name for name, skill in skills.items() if skill >= LEAK],
     )
+
+
+def _missing(data: Dataset) -> dict[str, int]:
+    return {name: int(count) for name, count in data.X.isna().sum().items() if count}
 
 
 def _hashes(data: Dataset, frame: Any) -> Any:

@@ -42,7 +42,7 @@ class Schema:
             names = list(frame.columns)
             if names != self.names and all(isinstance(name, str) for name in names):
                 X = frame.select(nw.nth(*[find_column(name, names) for name in self.names])).to_native()
-        _, parts = _taken_apart(X, allows_sparse)
+        given_names, parts = _taken_apart(X, allows_sparse)
         if (width := len(parts) if isinstance(parts, list) else parts.shape[1]) != len(self.columns):
             message = say(
                 "X has {width} features, but {model} is expecting {count} features as input.",
@@ -51,10 +51,27 @@ class Schema:
                 count=len(self.columns),
             )
             raise InputError(message, "X")
+        if given_names and self.is_named:
+            self._check_dates(parts)
         if not isinstance(parts, list) and not self.categories.any():
             return parts
         parts = parts if isinstance(parts, list) else list(parts.toarray().T if sparse.issparse(parts) else parts.T)
         return _matrix([column.encode(part) for column, part in zip(self.columns, parts, strict=True)])
+
+    def _check_dates(self, parts: Any) -> None:
+        """45000 or 20240131 in a column of dates would be taken for days since 1970."""
+        for place, column in enumerate(self.columns):
+            if column.kind == "date":
+                values = parts[place] if isinstance(parts, list) else parts[:, place]
+                if values.dtype.kind in "iuf" and not pd.isna(values).all():
+                    message = say(
+                        "Column {name} held dates in training, but holds numbers here. Write them as 2024-12-31.",
+                        name=quoted(column.name),
+                    )
+                    raise InputError(message, "X")
+            elif column.kind == "number" and isinstance(parts, list) and parts[place].dtype.kind == "M":
+                message = say("Column {name} held numbers in training, but holds dates here.", name=quoted(column.name))
+                raise InputError(message, "X")
 
     @property
     def names(self) -> list[str]:

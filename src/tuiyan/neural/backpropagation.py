@@ -134,7 +134,7 @@ def check_shapes(width: int, W: list[np.ndarray], b: list[np.ndarray] | None, ta
         width = len(w)
         if b and len(b[number - 1]) != width:
             message = say(
-                "Layer {layer} has {neurons} neurons but {count} biases.",
+                "Layer {layer} has {neurons} {neurons:neuron|neurons} but {count} {count:bias|biases}.",
                 layer=number,
                 neurons=width,
                 count=len(b[number - 1]),

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from tuiyan.core.language import Language, say, translate
 from tuiyan.files.images import Images
 
 Pattern = Literal["circle", "xor", "spiral"]
@@ -20,12 +21,13 @@ def digits(side: int = 8) -> Images:
     return Images.of(found.images / 16, found.target).reshaped((1, side, side))
 
 
-def two_styles() -> Images:
+def two_styles(language: Language = "en") -> Images:
     """Half of the digits as they are, and the other half in blue ink on cream."""
     ink = digits().pixels[:800] / 255
     paper, blue = (np.array(colour)[:, None, None] for colour in ((1, 0.95, 0.8), (0, 0.2, 0.7)))
     return Images.of(
-        np.concatenate([ink[:400].repeat(3, 1), paper + ink[400:] * (blue - paper)]), ["chalk"] * 400 + ["ink"] * 400
+        np.concatenate([ink[:400].repeat(3, 1), paper + ink[400:] * (blue - paper)]),
+        np.repeat([translate(style, language) for style in (say("chalk"), say("ink"))], 400),
     )
 
 

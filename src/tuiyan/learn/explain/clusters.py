@@ -10,6 +10,7 @@ from sklearn.metrics import silhouette_score
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.explain import plane
 from tuiyan.learn.explain.components import flattened
+from tuiyan.learn.explain.words import point
 from tuiyan.learn.kmeans import Assigner, lloyd
 from tuiyan.working import Code, Table, Working, formula
 from tuiyan.working.figures import checkpoints, clipped, curves, sample, short, some
@@ -27,13 +28,9 @@ LINKAGES = {
 }
 
 
-def point(values: np.ndarray) -> Any:
-    return listing(["(", some(list(map(short, values)), 5, ", "), ")"], "")
-
-
 def _plane(working: Working, model: Any, X: np.ndarray) -> tuple[Chart, list[Any], Any]:
     names, flatten, is_editable = flattened(model, X)
-    chart = working.add_scene(plane.axes(say("Plane"), names, flatten(X)))
+    chart = working.add_scene(plane.axes(say("Plane"), names, flatten(X), is_even=True))
     return chart, plane.scatter(chart, flatten(X), np.full(len(X), -1), is_editable=is_editable), flatten
 
 

@@ -33,9 +33,9 @@ def explain(model: Any, X: np.ndarray) -> Working:
     )
     working.conventions += [say("Here each column is standardized.")] * model.standardize
     axes, flatten, is_own = flattened(model, X)
-    chart = working.add_scene(plane.axes(say("Plane"), axes, flatten(X)))
+    chart = working.add_scene(plane.axes(say("Plane"), axes, flatten(X), is_even=True))
     plane.scatter(chart, flatten(X), None, is_editable=is_own)
-    working.add_step(say("Subtract the means, ({means}).", means=some(list(map(short, model.mean_)), 8)))
+    working.add_step(say("Subtract the means, ({means}).", means=some(list(map(short, model.mean_)), 8, ", ")))
     covariance = np.atleast_2d(np.cov(X[:, :MOST_SHOWN].T))
     matrix, bars = (
         working.add_scene(Matrix(say("Covariance"), names, names)),
@@ -62,9 +62,10 @@ def explain(model: Any, X: np.ndarray) -> Working:
             short(vector @ gaps),
         )
         said = say(
-            "Component {number} lies along ({vector}), with {share} of the variance. For the first row:",
+            "Component {number} lies along ({vector}), with {share} of the variance. "
+            "λ is that variance, and z the first row's place on it.",
             number=number,
-            vector=some(list(map(short, vector)), 6),
+            vector=some(list(map(short, vector)), 6, ", "),
             share=percent(share),
         )
         working.add_step(said, formula(r"\lambda_{?} = ?", number, short(value)), first)

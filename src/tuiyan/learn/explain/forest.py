@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiyan.core.language import listing, say, sentences
 from tuiyan.learn.base import Data
-from tuiyan.learn.explain.words import Words
+from tuiyan.learn.explain.words import Words, describe_row
 from tuiyan.learn.trees.forest import Bags
 from tuiyan.learn.trees.predictor import leaves
 from tuiyan.working import Working, formula
@@ -31,11 +31,7 @@ def explain(model: Any, data: Data, row: np.ndarray | None = None) -> Working:
     table = working.add_table(
         say("Votes"), [say("Tree"), say("Rows in its sample"), say("The row's leaf"), say("Vote")]
     )
-    cells = [
-        listing([column.name, column.spelled(value)], " = ")
-        for column, value in zip(model.schema_.columns, row[:13], strict=False)
-    ]
-    working.add_step(say("The row to predict: {cells}.", cells=some(cells, 12)))
+    working.add_step(describe_row(row, model))
     reached = [int(leaves(model.trees_[number], row[None])[0]) for number in range(count)]
     votes = model.trees_.value(model.trees_.roots[:-1] + reached)
     bags, scenes = Bags(data, model.bootstrap, model.max_samples), []

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tuiyan.core.language import listing, say
+from tuiyan.core.language import say
 from tuiyan.learn import frame
 from tuiyan.learn.explain import plane
+from tuiyan.learn.explain.words import point
 from tuiyan.working import Working, formula
 from tuiyan.working.figures import checkpoints, curves, percent, short, summed
 from tuiyan.working.palette import tint
@@ -59,7 +60,7 @@ def explain(
         each = [formula("?", short(value)) for value in frame.losses(loss, phi[:5] @ w, y[:5])[0]]
         sentence = say("Hypothesis {number:,} gets {share} of the points wrong.", number=tried, share=percent(wrong))
         working.add_step(sentence, formula(r"E = \frac{1}{?}(?) = ?", len(y), summed(each, 4), short(error)))
-        table.add_row([tried, listing(map(short, w)), short(error), percent(wrong)])
+        table.add_row([tried, point(w), short(error), percent(wrong)])
         signs = (lifted(mesh.reshape(-1, 2)) @ w > 0).reshape(mesh.shape[:2]).astype(int)
         frames.show(chart.add_regions(signs, [tint(0), tint(len(classes) - 1)]))
     counts, _, errors, wrongs = zip(*path, strict=True)
@@ -72,6 +73,7 @@ def explain(
             share=percent(wrongs[-1]),
         )
     ]
+    working.answer += working.conventions[:1] * (len(classes) > 2)
     if optimiser == "descent" and loss == "zero-one":
         working.answer.append(
             say("The 0-1 loss is flat almost everywhere, so the gradient is 0 and descent never moves.")

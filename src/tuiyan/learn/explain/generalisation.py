@@ -25,7 +25,8 @@ def explain_tuning(found: Tuning, what: Any, names: Any, points: np.ndarray | No
     if points is not None:
         chart = working.add_scene(plane.axes(say("Fit"), names, points))
         plane.scatter(chart, points, found.parts, SETS)
-    ceiling = 1.5 * max(found.training_errors[0], found.validation_errors[0], np.median(found.validation_errors))
+    best = found.values.index(found.best)
+    ceiling = 1.5 * max(found.training_errors[0], *found.validation_errors[: min(best + 2, 3)], found.test_error)
     lines = [
         (name, np.array(each))
         for name, each in zip(SETS, (found.training_errors, found.validation_errors), strict=False)
@@ -33,7 +34,7 @@ def explain_tuning(found: Tuning, what: Any, names: Any, points: np.ndarray | No
     errors = working.add_scene(curves(say("Validation curve"), (what, measure), found.values, lines, 0, ceiling))
     lines = list(zip(SETS, np.transpose(found.learning_curve), strict=False))
     working.add_scene(curves(say("Learning curve"), (say("Training rows"), measure), found.sizes, lines, 0, ceiling))
-    table, best = working.add_table(measure, [what, *SETS]), found.values.index(found.best)
+    table = working.add_table(measure, [what, *SETS])
     sizes = listing(
         listing([name, count], " ") for name, count in zip(SETS, np.bincount(found.parts).tolist(), strict=True)
     )
@@ -158,7 +159,7 @@ def explain_inspection(found: Inspection, has_test: bool) -> Working:
         bars.add(clipped(name, 24), skill, percent(skill), "fault" if name in found.leaks else "tint0")
     working.answer = [
         sentences(*said),
-        Table(bars.title, [say("Column"), ""], [(name, percent(skill)) for name, skill in skills]),
+        Table(bars.title, [say("Column"), say("Error removed")], [(name, percent(skill)) for name, skill in skills]),
     ]
     if found.classes:
         balance = working.add_scene(Bars(say("Classes")))

@@ -8,6 +8,7 @@ import numpy as np
 from tuiyan.core.language import say
 from tuiyan.learn.base import Data
 from tuiyan.learn.explain import plane
+from tuiyan.learn.explain.linear import descent_step
 from tuiyan.learn.linear.centred import Centred
 from tuiyan.learn.linear.descent import DIVERGED, Walker, descend, divergence, safe_rate
 from tuiyan.learn.linear.squares import least_squares
@@ -184,32 +185,9 @@ class LineStory:
     def _step(self, rows: np.ndarray, rate: float, momentum: float, points: list[tuple[float, float]]) -> list[Any]:
         (w, b), x = points[1], self.x[rows]
         errors, formulas = w * x + b - self.y[rows], []
-        for name, (earlier, old, new), factors in zip("wb", np.transpose(points), (x, np.ones(len(x))), strict=True):
-            slope = 2 * self.factor * np.mean(errors * factors)
-            terms = [
-                formula(r"? \times ?", term(e), term(f)) if name == "w" else term(e)
-                for e, f in zip(errors[: MOST_TERMS + 1], factors, strict=False)
-            ]
-            formulas.append(
-                formula(
-                    rf"\frac{{\partial L}}{{\partial {name}}} = \frac{{?}}{{?}}(?) = ?",
-                    round(2 * self.factor),
-                    len(x),
-                    summed(terms, MOST_TERMS),
-                    short(slope, 4),
-                )
-            )
-            push = formula(r"+ ? \times ?", momentum, term(old - earlier, 4)) if momentum else formula("")
-            formulas.append(
-                formula(
-                    rf"{name} \leftarrow ? - ? \times ? ? = ?",
-                    short(old, 4),
-                    short(rate, 4),
-                    term(slope, 4),
-                    push,
-                    short(new, 4),
-                )
-            )
+        for name, (earlier, old, new), inputs in zip("wb", np.transpose(points), (x, None), strict=True):
+            push = formula(r"? \times ?", momentum, term(old - earlier, 4)) if momentum else None
+            formulas += descent_step(name, errors, inputs, old, new, rate, times=round(2 * self.factor), push=push)
         return formulas
 
     def conclude(self) -> None:

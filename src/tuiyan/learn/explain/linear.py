@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from scipy import sparse
 
 from tuiyan.core.language import listing, say
@@ -16,7 +17,7 @@ from tuiyan.working.scenes import Bars, Chart
 from tuiyan.working.scenes.chart import around
 from tuiyan.working.timeline import Frames
 
-MOST_TERMS, MOST_WEIGHTS, MOST_SCORES = 6, 30, 8
+MOST_TERMS, STEP_TERMS, MOST_WEIGHTS, MOST_SCORES = 6, 4, 30, 8
 
 
 def in_own_units(model: Any) -> tuple[np.ndarray, np.ndarray] | None:
@@ -24,15 +25,21 @@ def in_own_units(model: Any) -> tuple[np.ndarray, np.ndarray] | None:
     w, b = np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)
     if not model.standardize:
         return w, b
-    if model.degree > 1:
-        return None
     scales, means = model._standard_units()
+    if model.degree > 1:
+        # Far from 0 or of high degree, the terms nearly cancel, and four figures of each would mislead.
+        if len(scales) > 1 or model.degree > 4 or abs(means[0]) > 5 * scales[0] or not model.is_centred_:
+            return None
+        powers = [(Polynomial([-means[0], 1]) / scales[0]) ** n for n in range(1, model.degree + 1)]
+        terms = w @ [np.pad(each.coef, (0, model.degree - each.degree())) for each in powers]
+        return terms[:, 1:], b + terms[:, 0]
     return w / scales, b - w / scales @ means * model.is_centred_
 
 
 def equations(model: Any) -> list[Any]:
     own = in_own_units(model)
     (w, b), names, said = own or (np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)), model.vector_names(), []
+    names = [f"[{name}]" if "=" in name else name for name in names]  # 1 if it is so, and otherwise 0.
     for label, weights, intercept in zip(_score_names(model)[:MOST_SCORES], w, b, strict=False):
         used = np.flatnonzero(weights)
         terms = [
@@ -86,6 +93,35 @@ def row_through(model: Any, x: np.ndarray) -> list[Formula]:
     return formulas
 
 
+def descent_step(
+    name: str,
+    errors: np.ndarray,
+    inputs: np.ndarray | None,
+    old: float,
+    new: float,
+    rate: float,
+    *,
+    times: int = 1,
+    pull: float = 0,
+    push: Formula | None = None,
+) -> list[Formula]:
+    """A weight's gradient and its update. An intercept has no `inputs`. The gradient is `times` the mean of error ×
+    input, plus the penalty's `pull`. `push` is what momentum adds to the step.
+    """
+    slope = times * np.mean(errors if inputs is None else errors * inputs) + pull
+    terms = [
+        term(error) if inputs is None else formula(r"? \times ?", term(error), term(inputs[row]))
+        for row, error in enumerate(errors[: STEP_TERMS + 1])
+    ]
+    mean = formula(r"\frac{?}{?}(?)", times, len(errors), summed(terms, STEP_TERMS))
+    gradient = joined("+", [mean, *[term(pull, 4)] * bool(pull)])
+    move = formula(r"? - ? \times ?", short(old, 4), short(rate, 4), term(slope, 4))
+    return [
+        formula(rf"\frac{{\partial L}}{{\partial {name}}} = ? = ?", gradient, short(slope, 4)),
+        formula(rf"{name} \leftarrow ? = ?", joined("+", [move, push] if push else [move]), short(new, 4)),
+    ]
+
+
 def weights_table(model: Any) -> Table:
     w, names = np.atleast_2d(model.coef_)[:MOST_SCORES], model.vector_names()
     rows = [
@@ -98,6 +134,7 @@ def weights_table(model: Any) -> Table:
 
 def explain(model: Any, data: Data) -> Working:
     working, names, w = Working(catalogue.title_of(model)), model.vector_names(), np.atleast_2d(model.coef_)
+    working.conventions = [say("Here each column is standardized.")] * model.standardize
     working.add_step(*objective(model))
     if hasattr(model, "path_"):
         _tell_path(working, model, names)

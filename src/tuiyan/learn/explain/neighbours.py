@@ -29,8 +29,10 @@ def explain(
         [say("Of equally near rows, the earlier counts. Of classes with equal votes, the first in sorted order.")],
     )
     working.conventions += [say("Here each column is standardized.")] * model.standardize
+    if model.schema_.categories.any():
+        working.conventions.append(say("A category becomes a column for each of its values, holding 1 or 0."))
     if places is not None:
-        chart = working.add_scene(plane.axes(say("Plane"), names, places))
+        chart = working.add_scene(plane.axes(say("Plane"), names, places, is_even=True))
         plane.scatter(chart, places, None if classes is None else model.targets_, () if classes is None else classes)
         chart.add_dot(row, "current", 8).handle = Handle("draw", "query")
     bars, table = (
@@ -41,7 +43,7 @@ def explain(
         say(
             "Find the {count} {count:row|rows} nearest to ({row}).",
             count=len(found),
-            row=some(list(map(short, query[0])), 8),
+            row=some(list(map(short, query[0])), 8, ", "),
         )
     )
     for distance, number, target, share in zip(distances[:MOST_TOLD], found, targets, shares, strict=False):

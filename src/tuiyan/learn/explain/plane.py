@@ -14,27 +14,36 @@ from tuiyan.learn.trees import pruning
 from tuiyan.learn.trees.boosting import GradientBoosting
 from tuiyan.learn.trees.decision import DecisionTree
 from tuiyan.learn.trees.forest import RandomForest
-from tuiyan.working import Handle, Working, formula
+from tuiyan.working import Handle, Working
 from tuiyan.working.figures import MOST_DOTS, checkpoints, clipped, percent, sample, short
 from tuiyan.working.palette import series, tint
 from tuiyan.working.scenes import Chart
-from tuiyan.working.scenes.chart import Range, around
+from tuiyan.working.scenes.chart import BOTTOM, HEIGHT, LEFT, RIGHT, TOP, WIDTH, Range, around
 from tuiyan.working.timeline import Frames
 
-STAGES = 12
+STAGES, UNEVEN = 12, 6
+PLOT = np.array([WIDTH - LEFT - RIGHT, HEIGHT - TOP - BOTTOM])
 
 
-def axes(title: Text, names: tuple[Any, Any], points: np.ndarray) -> Chart:
+def span(values: np.ndarray) -> Range:
     """Points that are placed by hand lie from 0 to 10, and the axes should hold still as they come and go."""
+    is_spread = np.ptp(values) > 4 or len(values) < 12 < 3 * values.max()
+    return (0, 10) if values.min() >= 0 and values.max() <= 10 and is_spread else around(values)
 
-    def span(values: np.ndarray) -> Range:
-        return (
-            (0, 10)
-            if values.min() >= 0 and values.max() <= 10 and (np.ptp(values) > 4 or len(values) < 12 < 3 * values.max())
-            else around(values)
-        )
 
-    return Chart(title, names, span(points[:, 0]), span(points[:, 1]))
+def axes(title: Text, names: tuple[Any, Any], points: np.ndarray, is_even: bool = False) -> Chart:
+    """If `is_even`, distances and angles look as they are, unless that would flatten the points to a line."""
+    ranges = np.array([span(points[:, 0]), span(points[:, 1])], float)
+    units = np.ptp(ranges, axis=1) / PLOT
+    if is_even and units.max() < UNEVEN * units.min():
+        ranges = ranges.mean(axis=1)[:, None] + np.outer(PLOT * units.max(), (-0.5, 0.5))
+    return Chart(title, names, *map(tuple, ranges))
+
+
+def regions(chart: Chart, model: Any) -> list[Any]:
+    mesh = chart.mesh()
+    codes = model.predict_proba(mesh.reshape(-1, 2)).argmax(axis=1).reshape(mesh.shape[:2])
+    return chart.add_regions(codes, map(tint, range(len(model.classes_))))
 
 
 def scatter(
@@ -61,18 +70,13 @@ def scatter(
     return dots
 
 
-def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray, aim: Any = None) -> Working:
-    """`aim` is a step to begin with."""
+def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray) -> Working:
     classes, title = getattr(model, "classes_", None), catalogue.title_of(model)
     points = X if classes is not None else np.column_stack([X, y])
     working, frames = Working(title), Frames()
     chart = working.add_scene(axes(say("Plane"), names, points))
     scatter(chart, points, None if classes is None else np.searchsorted(classes, y), () if classes is None else classes)
     working.add_step(say("There are {count:,} points.", count=len(X)))
-    if aim:
-        working.add_step(*aim)
-        gradient = formula(r"\nabla_w = \frac{1}{n} \sum (p - y) x + \frac{w}{Cn}")
-        working.add_step(say("Each step goes against the gradient, as far as the curvature suggests."), gradient)
     for sentence, stage in _stages(model, X, y):
         predicted = stage.predict(X)
         if classes is None:
@@ -84,9 +88,7 @@ def explain(model: Any, names: tuple[Any, Any], X: np.ndarray, y: np.ndarray, ai
             xs = np.linspace(*chart.ranges[0], 400)
             frames.show([chart.add(np.column_stack([xs, stage.predict(xs[:, None])]), "path")])
         else:
-            mesh = chart.mesh()
-            codes = stage.predict_proba(mesh.reshape(-1, 2)).argmax(axis=1).reshape(mesh.shape[:2])
-            frames.show(chart.add_regions(codes, map(tint, range(len(classes)))))
+            frames.show(regions(chart, stage))
     working.answer = [working.steps[-1].sentence]
     return working
 
@@ -115,11 +117,9 @@ def _stages(model: Any, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[Text, An
             stage._keep(model.trees_[: count * each])
             yield say("With {count:,} {count:tree|trees}.", count=count * each), stage
     elif isinstance(model, LogisticRegression):
-        runs = list(map(list, model._runs(model._as_vectors(Data(X, model.classes_.searchsorted(y), None)))))
-        for step in checkpoints(max(map(len, runs)) - 1, STAGES) or [0]:
-            stage.coef_, stage.intercept_ = (
-                np.concatenate([run[min(step, len(run) - 1)][part] for run in runs]) for part in (0, 1)
-            )
+        path = model._path(model._as_vectors(Data(X, model.classes_.searchsorted(y), None)))
+        for step in checkpoints(len(path) - 1, STAGES) or [0]:
+            stage = model._at(*path[step])
             loss = -np.log(np.maximum(stage.predict_proba(X)[y[:, None] == model.classes_], 1e-300)).mean()
             yield say("After step {number}, the cross-entropy is {loss}.", number=step, loss=short(loss)), stage
     else:

@@ -73,7 +73,13 @@ def about_sheet(sheet: Sheet | None) -> list[Any]:
     if sheet and sheet.name:
         said.append(say("The sheet is {sheet}.", sheet=sheet.name))
     if sheet and sheet.skipped:
-        said.append(say("Lines {lines} are titles, notes or totals.", lines=some(sheet.skipped, 8)))
+        said.append(
+            say(
+                "Passed over as titles, notes or totals: {count:line|lines} {lines}.",
+                count=len(sheet.skipped),
+                lines=some(sheet.skipped, 8),
+            )
+        )
     return said
 
 

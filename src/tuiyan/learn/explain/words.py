@@ -1,4 +1,4 @@
-"""A tree in the table's own words: conditions, rules, paths and the picture."""
+"""A row or a tree in the table's own words: conditions, rules, paths and the picture."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +13,16 @@ from tuiyan.working.scenes import Tree
 from tuiyan.working.scenes.tree import Node
 
 MOST_DRAWN = 63
+
+
+def point(values: np.ndarray, digits: int = 3) -> Listing:
+    return listing(["(", some([short(value, digits) for value in values[:7]], 6, ", "), ")"], "")
+
+
+def describe_row(row: np.ndarray, model: Any) -> Text:
+    """A value that the model has never seen shows as missing."""
+    cells = [listing([c.name, c.spelled(x)], " = ") for c, x in zip(model.schema_.columns, row[:13], strict=False)]
+    return say("The row to predict: {cells}.", cells=some(cells, 12))
 
 
 class Words:

@@ -1,6 +1,7 @@
 """Logistic and softmax regression: the mean of −ln p(y), plus ‖w‖² / 2Cn."""
 
 import collections
+import copy
 import functools
 import warnings
 from collections.abc import Callable, Iterator
@@ -12,11 +13,12 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_class_weight
 
-from tuiyan.core.errors import in_range, one_of, whole_number
+from tuiyan.core.errors import InputError, in_range, one_of, whole_number
 from tuiyan.core.language import say
 from tuiyan.core.progress import report
 from tuiyan.core.threads import blas_on_one_thread
 from tuiyan.learn.base import Data
+from tuiyan.learn.linear.descent import SGDClassifier, Walker
 from tuiyan.learn.linear.model import LinearClassifier
 from tuiyan.learn.schema import as_input_errors
 
@@ -36,9 +38,10 @@ def minimise(objective: "LogLoss", tolerance: float, most_steps: int) -> Iterato
             divide = objective.curvature(chances)
         direction = -_corrected(gradient, divide, history)
         slope, change, length = np.vdot(gradient, direction), objective.scores(direction), 1.0
-        while (found := objective.value(w + length * direction, scores + length * change))[
-            0
-        ] > loss + 1e-4 * length * slope:
+        while True:  # Shorten the step until the loss falls enough.
+            found = objective.value(w + length * direction, scores + length * change)
+            if not found[0] > loss + 1e-4 * length * slope:
+                break
             if (length := length / 3) < 1e-12:
                 return
         w, scores, (loss, chances), before = w + length * direction, scores + length * change, found, gradient
@@ -153,6 +156,29 @@ class LogLoss:
         return lambda vector: (inverse @ vector.ravel()).reshape(vector.shape)
 
 
+def descent_path(model: "LogisticRegression", data: Data, rate: float, steps: int) -> list[Any]:
+    """Plain gradient descent from 0 on the model's objective, as it is done by hand."""
+    runs, alpha = [], 1 / (model.C * len(data))
+    if rate * alpha >= 1:
+        raise InputError(say("The descent diverges: lower the learning rate from {rate}.", rate=rate), "learning_rate")
+    descent = SGDClassifier(alpha=alpha, batch_size=None, eta0=rate, learning_rate="constant", max_iter=steps)
+    for y, outputs in model._problems(data):
+        descent.classes_ = np.arange(max(outputs, 2))
+        walker = Walker(descent, Data(data.X, y, None))
+        runs.append([walker.weights.current()])
+        for step in walker.epochs():
+            walker.take(0, len(data))
+            runs[-1].append(walker.weights.current())
+            report(say("Step {number:,}", number=step))
+    return side_by_side(runs)
+
+
+def side_by_side(runs: list[list[tuple[np.ndarray, np.ndarray]]]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Several problems' weights as one model's, step by step. One that is solved sooner stays where it is."""
+    steps = ([run[min(step, len(run) - 1)] for run in runs] for step in range(max(map(len, runs))))
+    return [(np.concatenate([w for w, _ in step]), np.concatenate([b for _, b in step])) for step in steps]
+
+
 def _sample(importance: np.ndarray, count: int) -> tuple[np.ndarray, Any]:
     """Rows drawn in proportion to their importance, and weights that make up for it."""
     if len(importance) <= 2 * count:
@@ -189,21 +215,31 @@ class LogisticRegression(LinearClassifier):
         self.n_iter_ = np.array([max(count for count, _ in runs)])
         self.coef_, self.intercept_ = (np.concatenate([found[part] for _, found in runs]) for part in (0, 1))
 
+    def _path(self, data: Data) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The coefficients and intercepts, at the start and after each step."""
+        return side_by_side(list(map(list, self._runs(data))))
+
+    def _at(self, coefficients: np.ndarray, intercepts: np.ndarray) -> "LogisticRegression":
+        stage = copy.copy(self)
+        stage.coef_, stage.intercept_ = coefficients, intercepts
+        return stage
+
+    def _problems(self, data: Data) -> list[tuple[np.ndarray, int]]:
+        """The classes of each problem to be solved, and how many scores it needs."""
+        count = len(self.classes_)
+        if one_of("multi_class", self.multi_class, ("multinomial", "ovr")) == "ovr" and count > 2:
+            return [((data.y == k).astype(np.intp), 1) for k in range(count)]
+        return [(data.y, count if count > 2 else 1)]
+
     def _runs(self, data: Data) -> Iterator[Iterator[tuple[np.ndarray, np.ndarray]]]:
         """For each problem that is solved: its coefficients and intercepts, at the start and after each step."""
-        count, is_ovr = len(self.classes_), one_of("multi_class", self.multi_class, ("multinomial", "ovr")) == "ovr"
         if self.class_weight is not None:
             with as_input_errors("class_weight"):
                 each = compute_class_weight(
                     self.class_weight, classes=self.classes_, y=self.classes_[data.y], sample_weight=data.weights
                 )
             data = Data(data.X, data.y, data.all_weights * each[data.y])
-        problems = (
-            [((data.y == k).astype(np.intp), 1) for k in range(count)]
-            if is_ovr and count > 2
-            else [(data.y, count if count > 2 else 1)]
-        )
-        for y, outputs in problems:
+        for y, outputs in self._problems(data):
             yield self._steps(LogLoss(data, y, outputs, in_range("C", self.C, 1e-30), self.fit_intercept))
 
     def _steps(self, objective: LogLoss) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -11,7 +11,6 @@ from tuiyan.core.cluster import on_cluster
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import Language, say, sentences
 from tuiyan.core.storage import check_destination
-from tuiyan.files.cells import is_blank
 from tuiyan.files.frames import read_frame, write_csv
 from tuiyan.files.models import check_saving
 from tuiyan.files.source import PathOrSource, Source
@@ -40,7 +39,6 @@ MODEL_FILE = About(
     say("Model file"), say("From learn fit --save."), positional=True, suffixes=(".safetensors", ".model")
 )
 OUTPUT = About(say("Write the table with its predictions to this CSV file"), command_only=True)
-SHEET = About(say("Sheet"), say("By default, the first that has the columns named."), advanced=True)
 SHOWN_ROWS, TOLD_ROWS, MOST_CHANCES = 200, 30, 10
 
 
@@ -109,7 +107,7 @@ def predict(
     table: Annotated[PathOrSource | None, o.TABLE] = None,
     *,
     output: Annotated[str | None, OUTPUT] = None,
-    sheet: Annotated[str | None, SHEET] = None,
+    sheet: Annotated[str | None, o.SHEET] = None,
     record: bool = False,
     language: Language = "en",
 ) -> Report:
@@ -131,7 +129,7 @@ def predict(
             else frame
         )
         X = X.set_axis(names, axis=1) if fitted.schema_.is_named else X
-        predictions, notes = _predictions(fitted, X), _new_categories(fitted, X)
+        predictions, notes = _predictions(fitted, X), o.new_categories(fitted, X)
     except InputError as error:
         raise source.error(sentences(error.message, excuse)) from None
     working = Working(
@@ -154,7 +152,9 @@ def predict(
             [line, *(short(cell) if isinstance(cell, float) else cell for cell in row)]
             for line, *row in shown.itertuples()
         ]
-        working.answer.append(Table(say("Predictions"), [say("Line"), *shown.columns], rows))
+        own = {"cluster": say("Cluster"), f"predicted {fitted._target_name}": fitted._target_name}
+        headings = [say("Line"), *(own.get(name, name) for name in shown.columns)]
+        working.answer.append(Table(say("Predictions"), headings, rows))
         working.answer += [say("--output FILE.csv writes them all.")] * (len(shown) < len(X))
     if record:
         _tell(working, fitted, X, predictions.iloc[:, 0], language)
@@ -182,24 +182,6 @@ def _predictions(model: Any, X: Any) -> Any:
             f"P({name})": chances for name, chances in zip(model.classes_, model.predict_proba(X).T, strict=True)
         }
     return pd.DataFrame(columns, X.index)
-
-
-def _new_categories(model: Any, X: Any) -> list[Any]:
-    notes = []
-    for column, (_, values) in zip(model.schema_.columns, X.items(), strict=True):
-        if column.categories:
-            distinct = pd.Series(values.dropna().unique())
-            if new := [
-                clipped(str(each)) for each in distinct[np.isnan(column.encode(distinct))] if not is_blank(str(each))
-            ]:
-                notes.append(
-                    say(
-                        "In {column}, {values} did not occur in training and count as missing.",
-                        column=column.name,
-                        values=some(new, 4),
-                    )
-                )
-    return notes[:10]
 
 
 def _tell(working: Working, model: Any, X: Any, predicted: Any, language: Language) -> None:

@@ -23,7 +23,7 @@ Freedom = Literal["degree", "depth"]
 FREEDOMS = {"degree": say("Degree"), "depth": say("Depth")}
 FREEDOM = About(say("What grows"), say("A polynomial's degree, or a tree's depth."), titles=FREEDOMS, per_side=True)
 MOST = About(say("Up to"), say("By default 12, or a lower degree if there are several columns."), advanced=True)
-VALUE = About(say("Its value"), per_side=True)
+VALUE = About(say("Degree or depth"), per_side=True)
 SIZE = About(say("Points in a sample"), lab_most=2000)
 NOISE = About(say("Noise"), say("Its standard deviation."))
 RESAMPLES = About(say("Samples"), advanced=True, lab_most=200)

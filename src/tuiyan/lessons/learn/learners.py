@@ -7,16 +7,17 @@ import pandas as pd
 
 from tuiyan import learn
 from tuiyan.core.errors import one_of, whole_number
-from tuiyan.core.language import Language, say
+from tuiyan.core.language import Language, say, sentences
 from tuiyan.files.source import PathOrSource
 from tuiyan.learn import catalogue, examples
 from tuiyan.learn.base import Data
 from tuiyan.learn.baskets import read_baskets
 from tuiyan.learn.evaluation import with_unlabelled
-from tuiyan.learn.explain import associations, plane
+from tuiyan.learn.explain import associations
 from tuiyan.learn.explain import bayes as products
 from tuiyan.learn.explain import neighbours as votes
 from tuiyan.learn.explain.report import how_read
+from tuiyan.learn.explain.words import describe_row
 from tuiyan.learn.neighbours import Metric
 from tuiyan.lessons.common import BRUSH, SEED, Brush
 from tuiyan.lessons.fields import About
@@ -26,7 +27,7 @@ from tuiyan.lessons.lesson import Edit, Lesson, Report, Typed
 from tuiyan.working import Table, Working
 from tuiyan.working.figures import percent
 
-K = About(say("Neighbours"), flag="k", per_side=True)
+K = About(say("Number of neighbours"), flag="k", per_side=True)
 METRIC = About(
     say("Distance"), titles={"euclidean": say("Straight line"), "manhattan": say("Manhattan")}, per_side=True
 )
@@ -82,12 +83,14 @@ def neighbours(
     model = catalogue.make("knn", data.task, settings).fit(data.raw, data.y)
     X = model._encode(data.X)
     is_flat = X.shape[1] == 2 and not model.schema_.categories.any() and not np.isnan(X).any()
-    asked = o.typed_row(row, model) if row else X.mean(axis=0).round(1) if is_flat else X[0]
+    asked, notes = o.typed_row(row, model)
+    if asked is None:
+        asked = X.mean(axis=0).round(1) if is_flat else X[0]
     numbers = np.sort([*data.X.index, *data.unlabelled.index]).searchsorted(data.X.index) + 1
     working = votes.explain(
         model, asked, model.schema_.names, X if is_flat and not np.isnan(asked).any() else None, numbers
     )
-    working.answer[:0] = [o.describe_row(asked, model), working.steps[0].sentence][: 1 + (k > len(X))]
+    working.answer[:0] = [sentences(describe_row(asked, model), *notes), working.steps[0].sentence][: 1 + (k > len(X))]
     working.answer += [*how_read(data), *working.tables * (not record)]
     distances, rows = model._nearest(model._expanded(asked[None], True))
     return Report(
@@ -98,9 +101,9 @@ def neighbours(
 
 def _edit_neighbours(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
     if edit.target(0)[0] != "query":
-        return editor(examples.two_arcs, 2, "classification")(values, edit, language)
+        return editor(examples.two_arcs, 2, "classification", is_even=True)(values, edit, language)
     points = Points(values.get("table") or examples.two_arcs(language), 2, "classification")
-    return {"row": "{:g}, {:g}".format(*plane.axes(say("Plane"), ("", ""), points.X).point_at(*edit.points[-1]))}
+    return {"row": "{:g}, {:g}".format(*points.clicked(edit, is_even=True))}
 
 
 def bayes(
@@ -122,13 +125,12 @@ def bayes(
     ]
     more: dict[str, Any] = {"ddof": 1} if sample_variance and numbers == "gaussian" else {}
     model = kind(alpha=alpha, smooth_prior=smooth_prior, **more).fit(data.raw, data.y)
-    asked = o.typed_row(row, model) if row else model._encode(data.X.head(1))[0]
+    asked, notes = o.typed_row(row, model)
+    if asked is None:
+        asked = model._encode(data.X.head(1))[0]
     working = products.explain(model, asked[None])
-    working.answer.insert(0, o.describe_row(asked, model))
-    working.answer += [
-        *how_read(data),
-        *working.tables * (not record),
-    ]
+    working.answer.insert(0, sentences(describe_row(asked, model), *notes))
+    working.answer += [*how_read(data), *working.tables * (not record)]
     return Report({"classes": model.classes_, "probabilities": model.predict_proba(o.as_row(asked, model))[0]}, working)
 
 

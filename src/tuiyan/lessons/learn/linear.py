@@ -1,6 +1,5 @@
 """`tuiyan learn frame`, `line`, `logistic` and `penalty`."""
 
-import dataclasses
 from typing import Annotated, Literal, Unpack
 
 import numpy as np
@@ -13,13 +12,14 @@ from tuiyan.learn import examples
 from tuiyan.learn import frame as framework
 from tuiyan.learn.base import Data
 from tuiyan.learn.explain import frame as frame_story
-from tuiyan.learn.explain import linear, plane
+from tuiyan.learn.explain import logistic as logistic_story
 from tuiyan.learn.explain.line import LineStory
 from tuiyan.learn.explain.report import how_read
+from tuiyan.learn.linear.logistic import descent_path
 from tuiyan.lessons.common import BRUSH, SEED, Brush
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.learn import options as o
-from tuiyan.lessons.learn.points import DEGREE, ERASE, POINTS, Points, editor
+from tuiyan.lessons.learn.points import DEGREE, ERASE, POINTS, TARGET, Points, editor
 from tuiyan.lessons.learn.trees import training_data
 from tuiyan.lessons.lesson import Lesson, Report
 
@@ -32,7 +32,6 @@ METHODS = {
     "mini-batch": say("Mini-batch gradient descent"),
     "momentum": say("Gradient descent with momentum"),
 }
-TARGET = dataclasses.replace(o.TARGET, advanced=True)
 METHOD = About(say("Method"), titles=METHODS, per_side=True)
 SPACE = About(
     say("Hypothesis space"),
@@ -60,6 +59,10 @@ OPTIMISER = About(
 )
 STEPS = About(say("Number of steps"), lab_most=20_000)
 RATE = About(say("Learning rate"), say("By default, one that is safe."), per_side=True)
+BY_HAND = About(
+    say("Learning rate"), say("Give one for plain gradient descent, with each step worked out."), per_side=True
+)
+BY_HAND_STEPS = About(say("Number of steps"), say("Of plain gradient descent."), advanced=True)
 BATCH = About(say("Rows in a mini-batch"), advanced=True)
 MOMENTUM = About(say("Momentum"), advanced=True)
 START = About(say("First w and b"), advanced=True)
@@ -172,17 +175,26 @@ def logistic(
     strength: Annotated[float, STRENGTH] = 1.0,
     degree: Annotated[int, DEGREE] = 1,
     brush: Annotated[Brush, BRUSH] = "1",
+    learning_rate: Annotated[float | None, BY_HAND] = None,
+    iterations: Annotated[int, BY_HAND_STEPS] = 100,
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    points = Points(table or examples.patients(language), 2, "classification", target)
-    model = learn.LogisticRegression(C=strength, multi_class=multi_class, degree=degree, standardize=degree > 1).fit(
-        points.frame, points.y
-    )
+    points = Points(table or examples.patients(language), 2, "classification", target, least=1)
+    model = learn.LogisticRegression(C=strength, multi_class=multi_class, degree=degree, standardize=degree > 1)
+    model.fit(points.frame, points.y)
     data = model._as_vectors(Data(points.X, model.classes_.searchsorted(points.y), None))
-    working = plane.explain(model, points.names[:2], points.X, points.y, linear.objective(model))
-    working.add_step(say("For the first row:"), *linear.row_through(model, data.X[0]))
-    working.answer += [*linear.equations(model), *linear.separation(model, data), *points.notes]
+    if learning_rate is None:
+        path = model._path(data)
+    else:
+        rate, steps = (
+            in_range("learning_rate", learning_rate, 1e-300, 1e6),
+            whole_number("iterations", iterations, 1, 20_000),
+        )
+        path = descent_path(model, data, rate, steps)
+    model = model._at(*path[-1])
+    working = logistic_story.explain(model, points.X, points.y, path, learning_rate)
+    working.answer += points.notes
     return Report({"classes": model.classes_, "weights": model.coef_, "intercepts": model.intercept_}, working)
 
 

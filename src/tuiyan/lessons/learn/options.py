@@ -7,16 +7,18 @@ from typing import Annotated, Any, Literal, TypedDict
 import numpy as np
 import pandas as pd
 
-from tuiyan.core.errors import InputError, quoted
-from tuiyan.core.language import listing, say
+from tuiyan.core.errors import InputError, quoted, suggestion
+from tuiyan.core.language import listing, say, sentences
 from tuiyan.core.native import Engine
+from tuiyan.files.cells import is_blank
+from tuiyan.files.matrices import read_matrices
 from tuiyan.files.source import PathOrSource
 from tuiyan.learn import catalogue
 from tuiyan.learn.schema import find_column
 from tuiyan.learn.tables import Dataset, Task
 from tuiyan.lessons.common import ENGINE, SEED, THREADS
 from tuiyan.lessons.fields import About
-from tuiyan.working.figures import some
+from tuiyan.working.figures import clipped, some
 
 Criterion = Literal["entropy", "gain_ratio", "gini", "squared_error"]
 TABLE = About(
@@ -70,6 +72,7 @@ MODEL = About(
     resets=("trees", "degree", "depth", "leaves", "learning_rate", "settings", "prune"),
 )
 STANDARDIZE = About(say("Standardize the columns"), advanced=True)
+SHEET = About(say("Sheet"), say("By default, the first that has the columns named."), advanced=True)
 WORDS = {"none": None, "true": True, "false": False}
 
 
@@ -80,7 +83,7 @@ class Reading(TypedDict, total=False):
     drop: Annotated[
         str, About(say("Columns to leave out"), say("Such as those that are known only afterwards."), advanced=True)
     ]
-    sheet: Annotated[str, About(say("Sheet"), say("By default, the first that has the columns named."), advanced=True)]
+    sheet: Annotated[str, SHEET]
 
 
 class Tuning(TypedDict, total=False):
@@ -121,8 +124,10 @@ def parameters(options: dict[str, Any], **more: Any) -> dict[str, Any]:
     return given
 
 
-def typed_row(text: str, model: Any) -> np.ndarray:
-    """As the model's own numbers. A value that is left out is missing."""
+def typed_row(text: str | None, model: Any) -> tuple[np.ndarray | None, list[Any]]:
+    """As the model's own numbers, with any notes on it. A value that is left out is missing."""
+    if not text:
+        return None, []
     names, cells = model.schema_.names, items(text.replace("＝", "="))
     if all("=" in cell for cell in cells) and not any(
         cell in column.categories for cell in cells for column in model.schema_.columns
@@ -132,29 +137,35 @@ def typed_row(text: str, model: Any) -> np.ndarray:
         cells = [given.get(place, "") for place in range(len(names))]
     if len(cells) != len(names):
         raise InputError(say("A row needs a value for each of {columns}.", columns=listing(names[:20])), "row")
-    return model._encode(pd.DataFrame([cells], columns=names, dtype=object))[0]
+    frame = pd.DataFrame([cells], columns=names, dtype=object)
+    return model._encode(frame)[0], new_categories(model, frame)
 
 
 def as_row(row: np.ndarray, model: Any) -> Any:
     """The reverse: a table that the model will read as these numbers."""
-    cells = [
-        c.spelled(x) if c.categories and not np.isnan(x) else x for c, x in zip(model.schema_.columns, row, strict=True)
-    ]
+    cells = [None if np.isnan(x) else column.spelled(x) for column, x in zip(model.schema_.columns, row, strict=True)]
     return pd.DataFrame([cells], columns=model.schema_.names)
 
 
-def numbers(text: str, count: int | None, field: str) -> list[float]:
-    words = re.findall(r"[^\s,;、()]+", unicodedata.normalize("NFKC", text).replace("−", "-"))
-    if (
-        not words
-        or count not in (None, len(words))
-        or not all(re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)", w) for w in words)
-    ):
-        raise InputError(say("Expected {count} numbers, not {value}.", count=count or "k", value=quoted(text)), field)
-    return list(map(float, words))
+def numbers(text: str, count: int, field: str) -> list[float]:
+    found = [number for matrix in read_matrices(text, field) for number in matrix.ravel().tolist()]
+    if len(found) != count:
+        raise InputError(say("Expected {count} numbers, not {value}.", count=count, value=quoted(text)), field)
+    return found
 
 
-def describe_row(row: np.ndarray, model: Any) -> Any:
-    """A value that the model has never seen shows as missing."""
-    cells = [listing([c.name, c.spelled(x)], " = ") for c, x in zip(model.schema_.columns, row[:13], strict=False)]
-    return say("The row to predict: {cells}.", cells=some(cells, 12))
+def new_categories(model: Any, X: Any) -> list[Any]:
+    """What to say of values that the model has never seen, which are often slips of the pen."""
+    notes = []
+    for column, (_, values) in zip(model.schema_.columns, X.items(), strict=True):
+        if not column.categories:
+            continue
+        distinct = pd.Series(values.dropna().unique())
+        if new := [str(each) for each in distinct[np.isnan(column.encode(distinct))] if not is_blank(str(each))]:
+            said = say(
+                "In {column}, {values} did not occur in training, and will count as missing.",
+                column=column.name,
+                values=some(list(map(clipped, new)), 4),
+            )
+            notes.append(sentences(said, len(new) == 1 and suggestion(new[0][:100], column.categories)))
+    return notes[:10]

@@ -41,7 +41,7 @@ def tree(
     seed = options.get("seed", 0)
     model = fit_pruned(model, data.raw, data.y, seed) if prune else model.fit(data.raw, data.y)
     seen = training_data(model, data, ~pruning_rows(model, data.raw, data.y, seed) if prune else slice(None))
-    words, asked = Words(model, model.trees_, seen.X), o.typed_row(row, model) if row else None
+    words, (asked, notes) = Words(model, model.trees_, seen.X), o.typed_row(row, model)
     leaf = None if asked is None else int(leaves(model.trees_, asked[None])[0])
     if record:
         working = decision.explain(model, seen, asked)
@@ -49,7 +49,7 @@ def tree(
         working = Working(catalogue.TITLES["tree"], answer=decision.summary(model, words))
         words.show(working.add_scene(Tree(say("Tree"))), leaf)
         working.answer[1:1] = [] if asked is None or leaf is None else [words.path(asked, leaf)]
-    working.answer[0] = sentences(working.answer[0], *how_read(data))
+    working.answer[0] = sentences(working.answer[0], *how_read(data), *notes)
     result = {
         "leaves": model.get_n_leaves(),
         "depth": model.get_depth(),
@@ -75,8 +75,9 @@ def forest(
     model = catalogue.make("forest", data.task, {"oob_score": settings.get("bootstrap", True)} | settings).fit(
         data.raw, data.y
     )
-    working = votes.explain(model, training_data(model, data), o.typed_row(row, model) if row else None)
-    working.answer[:0] = [working.steps[0].sentence]
+    asked, notes = o.typed_row(row, model)
+    working = votes.explain(model, training_data(model, data), asked)
+    working.answer[:0] = [sentences(working.steps[0].sentence, *notes)]
     working.answer += how_read(data)
     return Report({"oob_score": getattr(model, "oob_score_", None), "importances": _importances(model)}, working)
 

@@ -1,5 +1,6 @@
 """`tuiyan learn cluster` and `pca`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
@@ -35,7 +36,7 @@ METHOD = About(
     },
     per_side=True,
 )
-K = About(say("Clusters"), say("By default, the number with the best silhouette."), flag="k", per_side=True)
+K = About(say("Number of clusters"), say("By default, the number with the best silhouette."), flag="k", per_side=True)
 LINKAGES = {
     "ward": say("Ward"),
     "single": say("Nearest pair"),
@@ -44,7 +45,7 @@ LINKAGES = {
 }
 LINKAGE = About(say("Linkage"), say("For hierarchical clustering."), titles=LINKAGES, per_side=True)
 START = About(say("First centres"), say("For k-means: k-means++, random, or rows such as 1,4,7."), per_side=True)
-COUNT = About(say("Components"), say("By default, all of them."))
+COUNT = About(say("Number of components"), say("By default, all of them."))
 OUTPUT = About(say("Write the table with the result to this CSV file"), command_only=True)
 SCALE = About(
     say("Standardize the columns"), say("By default, if one spreads over 5 times as far as another."), advanced=True
@@ -103,9 +104,16 @@ def cluster(
     if method == "kmeans":
         init: Any = start.strip().lower()
         if init not in ("k-means++", "random"):
-            rows = np.array(o.numbers(start, None, "start"))
-            if not np.isin(rows, np.arange(1, len(raw) + 1)).all() or k not in (None, len(rows)):
-                raise InputError(say("Give one row for each cluster, from 1 to {count}.", count=len(raw)), "start")
+            rows = np.array(
+                [int(each) if each.isdecimal() else 0 for each in re.findall(r"[^\s,，、;；]{1,18}", start)]
+            )
+            if not len(rows) or not np.isin(rows, np.arange(1, len(raw) + 1)).all() or k not in (None, len(rows)):
+                raise InputError(
+                    say(
+                        "Give k-means++, random, or a row's number for each cluster, from 1 to {count}.", count=len(raw)
+                    ),
+                    "start",
+                )
             init, k = learn.KMeans(1, standardize=scale).fit(raw)._vectors(raw.iloc[rows.astype(int) - 1]), len(rows)
         model = learn.KMeans(init=init, n_init=4 if start == "k-means++" else 1, standardize=scale, random_state=seed)
     if k is None:
@@ -162,7 +170,7 @@ CLUSTER = Lesson(
         "points between two groups, and merge by the nearest pair."
     ),
     example=lambda language: {"table": examples.blobs(language), "k": "3", "start": "random"},
-    edit=editor(examples.blobs, 2, None),
+    edit=editor(examples.blobs, 2, None, is_even=True),
     rival={"method": "hierarchical", "k": "3"},
 )
 PCA = Lesson(
@@ -175,5 +183,5 @@ PCA = Lesson(
     ),
     to_try=say("Drag one point far from the line. How much can a single point turn it?"),
     example=lambda language: {"table": examples.study(language)},
-    edit=editor(examples.study, 2, None),
+    edit=editor(examples.study, 2, None, is_even=True),
 )

@@ -29,7 +29,9 @@ LOSS = About(
     },
     per_side=True,
 )
-OUTPUT = About(say("Activation of the output"), say("By default, the same as the others."), advanced=True)
+OUTPUT = About(
+    say("Activation of the output"), say("By default, the same as the others."), titles=ACTIVATION.titles, advanced=True
+)
 MATRIX = About(say("Input"), say("With ; between rows."), positional=True)
 UPSTREAM = About(say("Gradient at the output"), say("By default, all ones."), advanced=True)
 STRIDE = About(say("Stride"), per_side=True)
@@ -52,7 +54,7 @@ def _report(found: Any) -> Report:
 def graph(
     expression: Annotated[str, About(say("Expression"), positional=True)] = "(x + y) * max(x, z)",
     *,
-    at: Annotated[str, About(say("Values"), say("Such as x=1, y=2."))] = "x=2, y=1, z=-3",
+    at: Annotated[str, About(say("Values of the variables"), say("Such as x=1, y=2."))] = "x=2, y=1, z=-3",
     record: bool = False,
     language: Language = "en",
 ) -> Report:

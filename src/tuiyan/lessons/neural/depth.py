@@ -76,7 +76,7 @@ def playground(
 
 def _place(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
     points, brush = _points(values.get("table"), values.get("pattern", "circle")), values.get("brush", "1")
-    return points.edited(edit, points.label(brush), brush == "erase")
+    return points.edited(edit, points.label(brush, language), brush == "erase")
 
 
 def collapse(
@@ -96,7 +96,7 @@ def collapse(
 
 def vanish(
     *,
-    depth: Annotated[int, About(say("Layers"))] = 12,
+    depth: Annotated[int, About(say("Number of layers"))] = 12,
     width: Annotated[int, About(say("Neurons in a layer"))] = 50,
     seed: Annotated[int, SEED] = 0,
     record: bool = False,

@@ -115,7 +115,7 @@ def cycle(
 ) -> Report:
     run = functools.partial(
         neural.train_cycle_gan,
-        opened(images, size, examples.two_styles),
+        opened(images, size, lambda: examples.two_styles(language)),
         width=(16 if images else 8) if width is None else width,
     )
     return trained(run, settings if images else {"epochs": 6, "learning_rate": 0.01, **settings}, save, images)

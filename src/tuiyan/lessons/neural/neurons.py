@@ -97,15 +97,15 @@ def _cells(
                 math.nan if texts[-1] in ("nan", "none", "") else 0 if has_class else read(texts[-1]),
             ]
         )
-        for name, text, value in zip(names, texts, rows[-1], strict=True):
+        for name, cell, value in zip(names, cells, rows[-1], strict=True):
             if not abs(value) < 1e100:
-                found = "" if text == "nan" else text
+                found = "" if str(cell) == "nan" else str(cell).removesuffix(".0")
                 raise source.error(
                     say(
                         "Column {name} has {cell}, where {wanted} should be.",
                         name=quoted(name),
                         cell=quoted(found),
-                        wanted=wanted,
+                        wanted=say("a class") if has_class and name == names[-1] else wanted,
                     ),
                     line,
                 )
@@ -130,7 +130,7 @@ def perceptron(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
-    names, rows, classes = _cells(table or AND, _number, say("a number, or a class in the last column"), has_class=True)
+    names, rows, classes = _cells(table or AND, _number, say("a number"), has_class=True)
     names = names[:-1]
     found = neural.train_perceptron(
         rows[:, :-1],

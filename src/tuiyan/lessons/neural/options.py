@@ -14,8 +14,9 @@ from tuiyan.files.source import PathOrSource, Source
 from tuiyan.lessons.common import SEED, THREADS
 from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Edit, Report
+from tuiyan.neural.explain.neurons import TITLES
 
-ACTIVATION = About(say("Activation"), per_side=True)
+ACTIVATION = About(say("Activation"), titles=TITLES, per_side=True)
 INPUTS = About(say("Inputs"), say("Numbers, with commas between."))
 RATE = About(say("Learning rate"))
 EPOCHS = About(say("Epochs"), lab_most=5000)

@@ -14,7 +14,7 @@ from tuiyan.neural.recurrence import Cell
 
 CELL = About(say("Cell"), titles=NAMES, per_side=True, resets=("weights",))
 CLIP = About(say("Clip the gradient at"), say("A longer gradient is shortened to this length."))
-LAYERS = About(say("Layers"), advanced=True)
+LAYERS = About(say("Number of layers"), advanced=True)
 
 
 def rnn(
@@ -53,7 +53,7 @@ def rnn(
 
 def reach(
     *,
-    length: Annotated[int, About(say("Steps"))] = 50,
+    length: Annotated[int, About(say("Number of steps"))] = 50,
     scale: Annotated[float, About(say("Size of the recurrent weights"), per_side=True)] = 0.8,
     memory: Annotated[float, About(say("Bias of the gate that remembers"))] = 3,
     clip: Annotated[float, CLIP] = 1000,

@@ -125,12 +125,13 @@ def _make(model: Any, images: Images | None, out: str | None, label: str | None,
     else:
         made = model.reconstruct(images)
     working = Working(
-        say("Generated"), answer=[say("{count:,} images were made. --out or --html shows them.", count=len(made))]
+        say("Generated images"),
+        answer=[say("{count:,} images were made. --out or --html shows them.", count=len(made))],
     )
     given = [] if images is None else [(say("What the network is given"), images.pixels[:SHOWN])]
     gallery = working.add_scene(Gallery(say("Images")))
-    working.add_step(say("Generated"))
-    gallery.show(*given, (say("Generated"), made[:SHOWN]))
+    working.add_step(say("Generated images"))
+    gallery.show(*given, (say("Generated images"), made[:SHOWN]))
     if out:
         across = int(np.ceil(len(made) ** 0.5))
         tiles = np.pad([rgba(each)[..., :3] for each in made], ((0, -len(made) % across), (0, 0), (0, 0), (0, 0)))

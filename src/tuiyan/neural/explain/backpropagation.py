@@ -191,7 +191,7 @@ def explain_graph(result: Tensor) -> Working:
         )
         sources = [source for source, _ in node.links]
         spelled, put_in = (
-            template.replace("?", "{}").format(*texts)
+            template.replace("?", "{}").format(*(f"({t})" if t[0] == "-" and template[0] == "?" else t for t in texts))
             for texts in ([names[each] for each in sources], [shown(each.value) for each in sources])
         )
         working.add_step(

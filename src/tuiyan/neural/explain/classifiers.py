@@ -129,7 +129,7 @@ def add_verdict(working: Working, model: Any, image: Images, chances: np.ndarray
             share=percent(chances[best[0]]),
         )
     )
-    bars = working.add_scene(Bars(say("Probabilities")))
+    bars = working.add_scene(Bars(say("Probability")))
     for code in np.sort(best[:SHOWN]):
         bars.add(
             clipped(model.classes[code]),

@@ -98,6 +98,8 @@ class Sliding:
     def _finish(self, *parts: tuple[Board, Text, np.ndarray]) -> Working:
         self.working.add_step(say("All the entries are worked out in these ways."))
         self._light([])
+        rows, columns = parts[0][2].shape
+        self.working.answer.append(say("The output is {rows} × {columns}.", rows=rows, columns=columns))
         for board, title, values in parts:
             for place, cell in board.cells.items():
                 cell.set(text=figure(values[place]))
@@ -176,7 +178,7 @@ class Sliding:
             (back_k, say("Gradient of the kernel"), slopes),
             (back_x, say("Gradient of the input"), found.input_gradient),
         )
-        working.answer[1] = matrix_table(say("Gradient of the kernel"), found.kernel_gradient)  # As it was given.
+        working.answer[2] = matrix_table(say("Gradient of the kernel"), found.kernel_gradient)  # As it was given.
         working.answer.append(say("The bias's gradient is the sum of G, {value}.", value=figure(found.bias_gradient)))
         return working
 

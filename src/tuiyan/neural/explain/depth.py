@@ -88,6 +88,11 @@ def explain_collapse(weights: list[np.ndarray], x: np.ndarray, activation: str) 
     return working
 
 
+def _share(value: float) -> float:
+    """However small: `short` would take it for a rounding error."""
+    return float(f"{value:.3g}")
+
+
 def explain_vanishing(sizes: Mapping[str, list[float]]) -> Working:
     working, layers = Working(say("Vanishing gradients")), range(1, len(sizes["relu"]) + 1)
     working.conventions = [
@@ -102,13 +107,13 @@ def explain_vanishing(sizes: Mapping[str, list[float]]) -> Working:
     }
     for name, each in sizes.items():
         factor = each[0] ** (1 / (len(each) - 1))
-        working.add_step(REASONS[name], formula(r"?^{?} \approx ?", short(factor), len(each) - 1, short(each[0])))
-    rows = [[layer, *(short(each[layer - 1]) for each in sizes.values())] for layer in layers]
+        working.add_step(REASONS[name], formula(r"?^{?} \approx ?", short(factor), len(each) - 1, _share(each[0])))
+    rows = [[layer, *(_share(each[layer - 1]) for each in sizes.values())] for layer in layers]
     working.answer = [
         say(
             "The first layer gets {sigmoid} of the last one's gradient under sigmoids, {relu} under "
             "ReLU and {skip} with skips.",
-            **{name: short(each[0]) for name, each in sizes.items() if name != "tanh"},
+            **{name: _share(each[0]) for name, each in sizes.items() if name != "tanh"},
         ),
         Table(say("Gradient, as a share of the last layer's"), [say("Layer"), *(TITLES[name] for name in sizes)], rows),
     ]

@@ -129,7 +129,7 @@ def explain_gan(model: Any, history: History, images: Images, frames: Any) -> Wo
     for epoch, made in _stages(history, frames):
         working.add_step(_both_losses(history, epoch))
         asked = [[clipped(model.classes[n % len(model.classes)], 8) for n in range(30)]] if model.classes else []
-        gallery.show(data, (say("Generated"), made[:30], *asked))
+        gallery.show(data, (say("Generated images"), made[:30], *asked))
     return _conclude(working, history)
 
 

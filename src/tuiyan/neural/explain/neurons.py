@@ -9,6 +9,9 @@ from tuiyan.neural.explain.picture import Neurons, figure, indexed, weighted_sum
 from tuiyan.neural.neurons import ACTIVATIONS, Firing, sigmoid
 from tuiyan.working import Table, Working, formula
 from tuiyan.working.figures import curves
+from tuiyan.working.palette import series
+from tuiyan.working.scenes import Chart
+from tuiyan.working.timeline import Frames
 
 TITLES = {
     "sigmoid": say("Sigmoid"),
@@ -75,18 +78,21 @@ def explain_neuron(
 
 def explain_activations(z: float) -> tuple[Working, dict[str, tuple[float, float]]]:
     working, zs, values = Working(say("Activation functions")), np.linspace(-4, 4, 401), {}
+    frames, legend = Frames(), [(series(0), "f(z)"), (series(1), "f′(z)")]
+    current = working.add_scene(Chart(say("Step by step"), ("z", ""), (-4, 4), (-1.5, 3), legend))
     for name, (function, slope, written, slope_written) in ACTIVATIONS.items():
         values[name] = float(function(z)), float(slope(z, function(z)))
         a, da = map(figure, values[name])
         working.add_step(
-            say("{name}, at z = {z}:", name=name, z=z),
+            say("{name}, at z = {z}:", name=TITLES[name], z=z),
             formula(f"a = {written} = ?", a),
-            formula(f"f'(z) = {slope_written} = ?", da),
+            formula("f'(z) = 1") if name == "identity" else formula(f"f'(z) = {slope_written} = ?", da),
         )
         lines = [("f(z)", function(zs)), ("f′(z)", slope(zs, function(zs)) * 1.0)]
+        frames.show([current.add(np.column_stack([zs, ys]), series(n)) for n, (_, ys) in enumerate(lines)])
         chart = working.add_scene(curves(TITLES[name], ("z", ""), zs, lines))
         for value in values[name] if abs(z) <= 4 else ():
             chart.add_dot((z, value), "current", 6)
-    rows = [[name, *map(figure, pair)] for name, pair in values.items()]
+    rows = [[TITLES[name], *map(figure, pair)] for name, pair in values.items()]
     working.answer = [Table(say("Values and slopes at z = {z}", z=z), [say("Activation"), "f(z)", "f′(z)"], rows)]
     return working, values

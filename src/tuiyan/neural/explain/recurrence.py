@@ -89,7 +89,9 @@ def _backward(cell: Cell, run: Pass, time: int, is_alone: bool) -> list[Formula]
         parts = term(after["h"].grad[0], 4), term(after["h"].value[0], 4), term(run.weights.U.value[0, 0], 4)
         return [formula(r"\partial L / \partial h = ? \times (1 - ?^2) \times ? = ?", *parts, _shown(state["h"].grad))]
     return [
-        formula(rf"\partial L / \partial {name} = ?", _shown(0 if state[name].grad is None else state[name].grad))
+        formula(
+            rf"\frac{{\partial L}}{{\partial {name}}} = ?", _shown(0 if state[name].grad is None else state[name].grad)
+        )
         for name in reversed(state)
     ]
 
@@ -195,7 +197,10 @@ def explain_unrolling(cell: Cell, passes: Sequence[Pass], target: np.ndarray, cl
     rows = [[title, *map(_matrix, found.gradients[3 * n : 3 * n + 3])] for n, title in enumerate(titles)]
     working.add_step(
         say("The same weights were used at every step, so their gradients add up over the steps."),
-        *(formula(rf"\partial L / \partial {name} = ?", value) for name, value in zip("WUb", rows[0][1:], strict=True)),
+        *(
+            formula(rf"\frac{{\partial L}}{{\partial {name}}} = ?", value)
+            for name, value in zip("WUb", rows[0][1:], strict=True)
+        ),
     )
     working.answer += [
         say(
