@@ -56,6 +56,11 @@ def test_the_nearest_of_several_goals(command):
     assert found["states"] == ["北京", "沈阳", "哈尔滨"]
 
 
+def test_values_may_begin_with_a_minus_or_be_fractions(command):
+    assert json.loads(command("basics", "slope", "-x^2", "--at", "-3/2", "--json")[1])["slope"] == 3
+    assert command("basics", "matrix", "--vector", "-1,2") == command("basics", "matrix", "--vector=-1,2")
+
+
 def test_exit_statuses(command):
     assert command("search", "puzzle", "123/456/870")[0] == 0
     assert command("search", "puzzle", "867/254/301", "--node-limit", "5")[0] == 3
@@ -68,6 +73,8 @@ def test_exit_statuses(command):
         ("search route --from 北京 --to 济男", "济南"),
         ("search route missing.csv", "missing.csv: there is no such file"),
         ("search route --algoritm astar", "--algorithm"),
+        ("search route -steps", "--steps"),
+        ("basics bayes --prior 1/0", "must be a number"),
         ("search route --algorithm best", "must be one of"),
         ("search route --time-limit soon", "must be a number"),
         ("search route --from", "expected one argument"),

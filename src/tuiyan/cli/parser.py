@@ -13,6 +13,7 @@ from tuiyan.core.language import LANGUAGES, Language, Listing, Text, say, senten
 from tuiyan.files import Source
 from tuiyan.lessons.fields import Field
 
+SHIELD = "\0"  # No argument can hold it.
 METAVARS = {"file": "FILE", "whole": "N", "number": "X", "pair": "A,B", "text": "TEXT", "choice": "NAME"}
 
 
@@ -52,15 +53,17 @@ class Parser(argparse.ArgumentParser):
         self.usage = " ".join(
             ["%(prog)s", *(f"[{f.name.upper()}]" for f in self.fields if f.about.positional), "[--…]"]
         )
-        given, extras = self.parse_known_intermixed_args(arguments)
+        given, extras = self.parse_known_intermixed_args(list(map(self._shielded, arguments)))
         if extras:
-            hint = (
-                suggestion(extras[0], self.flags)
-                if extras[0].startswith("-")
-                else say("Put quotes around a value with spaces.")
-            )
-            raise InputError(sentences(say("{argument} was not expected.", argument=quoted(extras[0])), hint))
+            extra = extras[0].removeprefix(SHIELD)
+            hint = suggestion(extra, self.flags) if extra[:1] == "-" else say("Put quotes around a value with spaces.")
+            raise InputError(sentences(say("{argument} was not expected.", argument=quoted(extra)), hint))
         return {f.name: _value(f, typed) for f in self.fields if (typed := getattr(given, f.name)) is not None}
+
+    def _shielded(self, word: str) -> str:
+        """Values such as -x^2 and -1,2 are not flags. But -steps is a slip for one."""
+        is_flag = word[:2] == "--" or word == "-h" or f"-{word}" in self.flags
+        return SHIELD + word if word[:1] == "-" and not is_flag else word
 
     def error(self, message: str) -> NoReturn:
         raise InputError(say("The command line cannot be read: {cause}.", cause=message))
@@ -69,7 +72,7 @@ class Parser(argparse.ArgumentParser):
 def _value(field: Field, typed: Any) -> Any:
     if field.kind == "switch":
         return typed
-    texts = [typed] if field.about.positional else typed
+    texts = [text.removeprefix(SHIELD) for text in ([typed] if field.about.positional else typed)]
     if field.many:
         return [item for text in texts for item in field.read(text)]
     return Source.open(texts[-1], field.about.may_be_folder) if field.kind == "file" else field.read(texts[-1])

@@ -1,5 +1,6 @@
 """Threads for compiled code: a pool for coarse work, and a team for tasks of a few microseconds."""
 
+import collections
 import contextlib
 import functools
 import itertools
@@ -16,13 +17,14 @@ from tuiyan.core.native import native
 from tuiyan.core.primitives import atomic_add, atomic_read, atomic_write
 
 T = TypeVar("T")
+MOST_THREADS = 1024
 UNCLAIMED, JOB, IS_OVER, UNFINISHED = 0, 1, 2, 16  # The last is in a cache line of its own.
 PATIENCE = 4_000_000  # Looks at the board, about a millisecond's worth, before a helper takes a rest.
 
 
 def thread_count(n_jobs: int | None) -> int:
     """As in joblib, −1 is every core and −2 all but one. Inside its workers, that means the worker's share."""
-    if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) > 0:
+    if n_jobs is not None and whole_number("n_jobs", n_jobs, -MOST_THREADS, MOST_THREADS) > 0:
         return n_jobs
     share = os.environ.get("OMP_NUM_THREADS", "")
     cores = int(share) if share.isdigit() else _cores()
@@ -37,12 +39,36 @@ def _cores() -> int:
 
 
 def in_parallel(function: Callable[..., T], items: Iterable[Any], threads: int) -> list[T]:
+    """The caller works too, and waits only for helpers that have begun. After an error, no more items are begun."""
     if threads == 1:
         return list(map(function, items))
-    with contextlib.ExitStack() as stack:
-        pool = ThreadPoolExecutor(threads)
-        stack.callback(pool.shutdown, cancel_futures=True)
-        return list(pool.map(function, items))
+    waiting, results = collections.deque(enumerate(items)), dict[int, T]()
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    place, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = function(item)
+        finally:
+            waiting.clear()
+
+    helpers = [_pool(os.getpid()).submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+    try:
+        work()
+    finally:
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    if error := next(filter(None, errors), None):
+        raise error
+    return [results[place] for place in range(len(results))]
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Starting a thread costs as much as filtering a small image, so they are kept. A forked child needs its own."""
+    return ThreadPoolExecutor(MOST_THREADS, "tuiyan")
 
 
 @contextlib.contextmanager

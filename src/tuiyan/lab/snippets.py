@@ -1,5 +1,6 @@
 """The command and the Python that do what the form says."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -21,8 +22,14 @@ def command(lesson: Lesson, values: Mapping[str, Any], language: Language) -> st
                 words.append(f" {text}" if text.startswith("-") and field.kind != "file" else text)
             else:
                 words += [f"{field.flag}={text}"] if text.startswith("-") else [field.flag, text]
-    # Chinese needs no quotes, and Windows would not understand the single ones that shlex adds.
-    return " ".join(word if word.isalnum() else shlex.quote(word) for word in [*words, "--steps", "--lang", language])
+    return " ".join(map(_quoted, [*words, "--steps", "--lang", language]))
+
+
+def _quoted(word: str) -> str:
+    """Chinese needs no quotes. Windows knows only double ones, so they are used where no shell expands the word."""
+    if word.isalnum() or shlex.quote(word) == word:
+        return word
+    return shlex.quote(word) if re.search(r'["$`\\!%“”„]', word) else f'"{word}"'
 
 
 def python(lesson: Lesson, values: Mapping[str, Any], language: Language) -> str:

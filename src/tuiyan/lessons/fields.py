@@ -52,7 +52,7 @@ class Field:
 
     def read(self, typed: str) -> Any:
         """The value for what was typed. Files are opened by the caller: the lab must never read a path."""
-        plain = unicodedata.normalize("NFKC", typed).strip().lower()
+        plain = unicodedata.normalize("NFKC", typed).strip().lower().replace("−", "-")
         if self.kind == "choice":
             spellings = {_bare(choice): choice for choice in self.choices}
             return one_of(self.name, spellings.get(_bare(plain), typed), self.choices)
@@ -63,12 +63,9 @@ class Field:
         if self.kind == "text":
             return [typed] if self.many else typed
         try:
-            return (
-                int(plain[:100])
-                if self.kind == "whole"
-                else float(plain.removesuffix("%")) / 100 ** plain.endswith("%")
-            )
-        except ValueError:
+            above, slash, below = re.sub("%$", "/100", plain).partition("/")
+            return int(plain[:100]) if self.kind == "whole" else float(above) / float(below if slash else 1)
+        except (ValueError, ZeroDivisionError):
             whole = say("{field} must be a whole number, not {value}.", field=self.name, value=quoted(typed))
             number = say("{field} must be a number, not {value}.", field=self.name, value=quoted(typed))
             raise InputError(whole if self.kind == "whole" else number, self.name) from None

@@ -272,7 +272,10 @@ export class Player {
 
   answerQuestion() {
     const [typed, asked] = [this.reply.value.trim(), this.working.steps[this.step + 1][3]];
-    if (typed && asked && !agrees(typed, asked)) return (this.verdict.textContent = this.working.words.wrong);
+    if (typed && asked && !agrees(typed, asked)) {
+      this.verdict.textContent = this.working.words.wrong;
+      return reveal(this.verdict.parentElement, this.verdict);
+    }
     this.jump(this.step + 1);
     this.verdict.textContent = typed && asked ? this.working.words.right : "";
     this.buttons[3].focus({ preventScroll: true });
