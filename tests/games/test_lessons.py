@@ -130,3 +130,4 @@ def test_one_number_is_the_size_of_a_square(command):
 def test_changing_a_payoff_keeps_the_others_exact():
     changed = MATRIX.edit({"payoffs": "1/3 0.37; 2 4"}, Edit(["payoff 1 0"], value="-2/7"), "en")
     assert changed["payoffs"] == "1/3 0.37; -2/7 4"
+    assert "1/3 × 15/26 = 19/13" in str(MATRIX.run(payoffs="3 1/3; -2 4", record=True).working)

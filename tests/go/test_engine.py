@@ -15,6 +15,7 @@ from sgfmill import sgf
 
 from tuiyan import InputError, go
 from tuiyan.go.clock import Clock
+from tuiyan.go.explain.goban import Goban
 from tuiyan.go.matches import play_match
 from tuiyan.go.opponents import Ours, Plain, Program, gnu_go
 from tuiyan.lessons.go import gtp, learn
@@ -259,3 +260,10 @@ def test_the_shapes_that_are_drawn_can_stand_on_a_board():
         sum(cell.look.at() == "wall" for cell in board.cells.values()) for board in learn().working.scenes[0].boards
     ]
     assert set(walls) <= {0, 3, 5}
+
+
+def test_a_star_point_can_be_clicked_on_its_dot():
+    goban = Goban(9)
+    goban.offer([40, 41])
+    targets = [shape.handle.target for shape in goban.draw("en").shapes if shape.handle]
+    assert sorted(targets) == ["move 40", "move 40", "move 41"]

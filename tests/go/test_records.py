@@ -232,3 +232,12 @@ def test_a_game_that_is_cut_off_does_not_cost_the_others():
     skipped = []
     assert len(list(go.read_records(Source.from_text("(;B[aa])(;B[bb])(;B[cc];W[d"), skipped))) == 2
     assert ["Game 3" in str(error) for error in skipped] == [True]
+
+
+@pytest.mark.parametrize(
+    "data", [b"(;SZ[9];B[aa];W[bb]B[cc];W[dd])", b"(;CA[utf-7]SZ[9]PB[\xff+2AA-];B[aa];W[bb];B[cc];W[dd])"]
+)
+def test_a_malformed_game_that_opens_is_saved_with_the_same_moves(write, data):
+    record = go.read_record(write(data, "odd.sgf"))
+    assert [move for _, move in record.final.turns] == [0, 10, 20, 30]
+    assert go.read_record(write(record.to_sgf(), "saved.sgf")).final == record.final

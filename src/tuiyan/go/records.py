@@ -70,7 +70,10 @@ class Record:
         while waiting:
             tree, above = waiting.pop()
             for node in tree.sequence:
-                above = add_node(above, dict(node))
+                # sgfmill writes properties in order of name, which would swap a W and a B that share a node.
+                later = [key for key in node if key in SIDES][1:]
+                above = add_node(above, {key: values for key, values in node.items() if key not in later})
+                above = add_node(above, {later[0]: node[later[0]]}) if later else above
             waiting += [(child, above) for child in reversed(tree.children)]
         root.children[0].sequence[0] |= {"FF": [b"4"], "GM": [b"1"], "CA": [b"UTF-8"], "KM": [b"%g" % self.game.komi]}
         return root.children[0]
@@ -195,7 +198,7 @@ def _parse(source: Source) -> tuple[list[Any], Text | None]:
     text, remark = _text(source)
     if not re.search(r"\(\s*;", text):
         raise InputError(say('This is not standard SGF: no game begins with "(;".'))
-    data = text.encode()
+    data = text.encode(errors="replace")  # Some codecs that CA may name give lone surrogates.
     with contextlib.suppress(ValueError):
         return sgf_grammar.parse_sgf_collection(data), remark
     trees, start = [], 0

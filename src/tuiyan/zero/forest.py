@@ -9,6 +9,7 @@ import math
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from tuiyan.core.columns import counters, record, state_rows
 from tuiyan.core.dice import Dice
@@ -45,15 +46,10 @@ class Forest(Tree):
             message = say("{count:,} searches at once have no room for so many simulations. Use fewer.", count=size)
             raise InputError(message, "simulations")
         super().__init__(is_compiled, senses.game, senses.game.start(), senses.moves, False, False)
-        self.roots, self.is_gumbel, self.turn = (
-            state_rows(is_compiled, size, self.root),
-            is_gumbel,
-            counters(is_compiled, 2),
-        )
-        self.noise, self.due = (
-            np.zeros((size, senses.moves)),
-            np.array([halving(max(count, 1), simulations) for count in range(CONSIDERED + 1)]),
-        )
+        self.roots, self.is_gumbel = state_rows(is_compiled, size, self.root), is_gumbel
+        self.turn = counters(is_compiled, 2)  # The root that is next, and how many are planted.
+        self.noise = np.zeros((size, senses.moves))
+        self.due = np.array([halving(max(count, 1), simulations) for count in range(CONSIDERED + 1)])
         self.counts[DEEPEST] = simulations + 1
         while self.counts[DEEPEST] + 2 >= len(self.path):
             self.reserve(0)
@@ -141,11 +137,8 @@ class Searched(NamedTuple):
 
 class Searcher:
     def __init__(self, network: Network, senses: Senses, size: int, simulations: int, root: Root = "gumbel") -> None:
-        self.network, self.senses, self.simulations = (
-            network,
-            senses,
-            whole_number("simulations", simulations, 1, 100_000),
-        )
+        self.network, self.senses = network, senses
+        self.simulations = whole_number("simulations", simulations, 1, 100_000)
         game, is_compiled = senses.game, is_native(senses.game) and np.ndim(senses.game.start()) == 1
         self.tree, self.meter = Forest(is_compiled, senses, size, simulations, root == "gumbel"), Meter(is_compiled)
         self.batch = Batch(is_compiled, game.start(), size)
@@ -153,50 +146,30 @@ class Searcher:
         self._walk = Loop(
             mcts, is_compiled, game, self.tree, PUCT(), self.batch, Dice(is_compiled, 0), self.meter, Silent()
         )
-        self._deliver, self._harvest = (
-            Loop(deliver, is_compiled, game, self.tree, self.batch),
-            Loop(harvest, is_compiled, self.tree),
-        )
+        self._deliver = Loop(deliver, is_compiled, game, self.tree, self.batch)
+        self._harvest = Loop(harvest, is_compiled, self.tree)
 
     def search(self, states: list[State], random: np.random.Generator | None = None) -> Searched:
         """With `random`, it explores. With one simulation, it plays the policy's first choice."""
         tree, count = self.tree, len(states)
         tree.plant(states)
-        first = self._simulate(count)
-        found = np.zeros((3, count, self.senses.moves))
-        self._harvest(found)
-        is_legal, noise = found[0] > 0, tree.noise[:count]
+        first_values = (self._simulate(count) + 1) / 2
+        noise, is_legal = tree.noise[:count], self._counts(count)[0] > 0
         if random is None:
             noise[:] = 0
-        elif tree.is_gumbel:
-            noise[:] = random.gumbel(size=noise.shape)
         else:
-            noise[:] = is_legal * (
-                random.gamma(np.minimum(10 / is_legal.sum(1, keepdims=True), 1), size=noise.shape) + 1e-30
-            )
-            noise /= noise.sum(1, keepdims=True)
+            noise[:] = random.gumbel(size=noise.shape) if tree.is_gumbel else _dirichlet(is_legal, random)
         for _ in range(self.simulations):
             self._simulate(count)
-        self._harvest(found)
-        priors, visits, wins = found
-        means = wins / np.maximum(visits, 1)
-        if not tree.is_gumbel:
-            policies = visits / self.simulations
-            scores = visits + priors if random is None else np.log(visits + 1e-30) + random.gumbel(size=visits.shape)
-            return Searched(scores.argmax(1), policies, wins.sum(1) / self.simulations, priors, visits)
-        tried = priors * (visits > 0)
-        values = ((first + 1) / 2 + self.simulations * (tried * means).sum(1) / tried.sum(1)) / (1 + self.simulations)
-        most = visits.max(1, keepdims=True)
-        logits = np.where(
-            is_legal,
-            np.log(priors + 1e-300) + (TRUST + most) * SCALE * np.where(visits > 0, means, values[:, None]),
-            -np.inf,
-        )
-        policies = np.exp(logits - logits.max(1, keepdims=True))
-        moves = np.where(visits == most, noise + logits, -np.inf).argmax(1)
-        return Searched(
-            moves, policies / policies.sum(1, keepdims=True), means[np.arange(count), moves], priors, visits
-        )
+        priors, visits, wins = self._counts(count)
+        if tree.is_gumbel:
+            return _by_completed_values(priors, visits, wins, first_values, noise)
+        return _by_visits(priors, visits, wins, random)
+
+    def _counts(self, count: int) -> np.ndarray:
+        """Priors, visits and wins, each by root and move. Only an illegal move has a prior of 0."""
+        self._harvest(found := np.zeros((3, count, self.senses.moves)))
+        return found
 
     def _simulate(self, count: int) -> np.ndarray:
         """One for each root. Returns the values of the leaves that needed one."""
@@ -212,3 +185,34 @@ class Searcher:
                 raise InputError(say("The network's outputs are not numbers."), "network")
             self._deliver(priors, values)
         return values
+
+
+def _dirichlet(is_legal: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """AlphaZero's noise: the more moves there are, the fewer of them it favours."""
+    alpha = np.minimum(10 / is_legal.sum(1, keepdims=True), 1)
+    noise = is_legal * (random.gamma(alpha, size=is_legal.shape) + 1e-30)
+    return noise / noise.sum(1, keepdims=True)
+
+
+def _by_visits(
+    priors: np.ndarray, visits: np.ndarray, wins: np.ndarray, random: np.random.Generator | None
+) -> Searched:
+    """AlphaZero's policy is the share of the visits. When exploring, the move is drawn from it."""
+    simulations = visits.sum(1)
+    scores = visits + priors if random is None else np.log(visits + 1e-30) + random.gumbel(size=visits.shape)
+    return Searched(scores.argmax(1), visits / simulations[:, None], wins.sum(1) / simulations, priors, visits)
+
+
+def _by_completed_values(
+    priors: np.ndarray, visits: np.ndarray, wins: np.ndarray, first_values: np.ndarray, noise: np.ndarray
+) -> Searched:
+    """Gumbel's policy is softmax(ln prior + σ(q)). For a move that was not tried, q is the root's value: the
+    network's own, mixed with the means of the tried moves. The move is the best of those that the halving kept.
+    """
+    means, tried = wins / np.maximum(visits, 1), priors * (visits > 0)
+    simulations, most = visits.sum(1), visits.max(1, keepdims=True)
+    values = (first_values + simulations * (tried * means).sum(1) / tried.sum(1)) / (1 + simulations)
+    completed = np.where(visits > 0, means, values[:, None])
+    logits = np.where(priors > 0, np.log(priors + 1e-300) + (TRUST + most) * SCALE * completed, -np.inf)
+    moves = np.where(visits == most, noise + logits, -np.inf).argmax(1)
+    return Searched(moves, softmax(logits, 1), means[np.arange(len(moves)), moves], priors, visits)

@@ -108,7 +108,7 @@ def _mixing(working: Working, payoffs: list[list[Any]], by_column: list[tuple], 
 
 def _expected(payoffs: Any, mix: list[Any]) -> Formula:
     used = [(payoff, share) for payoff, share in zip(payoffs, mix, strict=True) if share]
-    total = sum(exact(payoff) * share for payoff, share in used)
+    total = sum(exact(float(payoff)) * share for payoff, share in used)
     return formula("? = ?", joined("+", [_times(payoff, _plain(share)) for payoff, share in used]), _plain(total))
 
 

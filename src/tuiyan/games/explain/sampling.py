@@ -12,7 +12,7 @@ from tuiyan.games.sampling.algorithm import mcts
 from tuiyan.games.sampling.engine import Plan
 from tuiyan.games.sampling.recorder import Event, Recorder, Snapshot
 from tuiyan.games.sampling.rules import PUCT, UCT
-from tuiyan.games.sampling.solvers import Estimate
+from tuiyan.games.sampling.solvers import Estimate, Tried
 from tuiyan.working import Code, Formula, Table, Working, formula
 from tuiyan.working.scenes import Tree
 from tuiyan.working.scenes.tree import Node
@@ -67,11 +67,14 @@ def answer(game: Game, state: State, estimate: Estimate) -> Iterator[Text | List
 
 def moves_table(game: Game, state: State, estimate: Estimate, working: Working) -> Table:
     names = Names(game)
-    rows = [
-        [names.move(state, t.move), round(t.wins, 2), t.visits, round(t.mean, 3)] for t in estimate.tried[:MOST_MOVES]
-    ]
+    rows = [[names.move(state, t.move), round(t.wins, 2), t.visits, _mean(t)] for t in estimate.tried[:MOST_MOVES]]
     total = say("Wins") if game.traits.players == 2 else say("Sum of rewards")
     return Table(say("The root's moves"), [say("Move"), total, say("Visits"), say("Mean")], rows, working.steps)
+
+
+def _mean(tried: Tried) -> Any:
+    mean = round(tried.mean, 3)
+    return mean if tried.proven is None else listing([mean, " (", say("proven"), ")"], "")
 
 
 def _conventions(game: Game, plan: Plan) -> Iterator[Text]:

@@ -215,13 +215,10 @@ def _estimate(growers: list[Grower], seconds: float, time_limit: float, memory_l
 
     def merit(tried: Tried) -> tuple:
         """Most visits, unless the move is sure to win or to lose, or all is known."""
-        sure = (
-            tried.proven
-            if tried.proven is not None and (is_solved or tried.proven in (0, 1))
-            else -1
-            if is_solved
-            else 0.5
-        )
+        if tried.proven is not None and (is_solved or tried.proven in (0, 1)):
+            sure = tried.proven
+        else:
+            sure = -1 if is_solved else 0.5
         return sure, tried.visits, tried.mean, tried.prior or 0
 
     tried = sorted(by_move.values(), key=merit, reverse=True)

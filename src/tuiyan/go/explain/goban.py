@@ -64,8 +64,8 @@ class Goban(Canvas):
             self.add("text", (middle, MARGIN / 2, font), "label", LETTERS[line])
             self.add("text", (MARGIN / 2, middle, font), "label", str(size - line))
         self.add("segments", ends, "closed", layer=LINES)
-        for move in handicap_stones(size, min(most_handicap(size), 9 if size > 13 else 5)) if size >= 7 else ():
-            self._box(move, 2.5, "wall", LINES)
+        stars = handicap_stones(size, min(most_handicap(size), 9 if size > 13 else 5)) if size >= 7 else ()
+        self._stars = {move: self._box(move, 2.5, "wall", LINES) for move in stars}
 
     def show(self, position: Position, numbered: int = 0) -> None:
         """The last `numbered` moves get numbers."""
@@ -113,6 +113,8 @@ class Goban(Canvas):
             if move < self.size**2:
                 x, y = self._centre(move)
                 self.add("box", (x - 19, y - 19, 38, 38, 19), "wood").handle = self._handles[move]
+                if move in self._stars:  # The dot lies on top, just where one clicks.
+                    self._stars[move].handle = self._handles[move]
             else:
                 x, y, self.height = (self.width + MARGIN) / 2, self.height + BUTTON / 2, self.height + BUTTON
                 self.add("box", (x - 56, y - 17, 112, 34, 8), "closed").handle = self._handles[move]

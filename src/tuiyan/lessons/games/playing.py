@@ -97,11 +97,12 @@ def _hints(game: games.Game, state: State, player: BuiltIn, seed: int) -> list[H
             (each.move, f"{each.mean:.0%}")
             for each in games.mcts(game, state, HINT_SIMULATIONS, seed=seed).tried[:MOST_HINTS]
         ]
-    opinions = games.analyse(game, state, HINT_SECONDS)[:MOST_HINTS]
-    return [
-        (each.move, "+" * (each.value > 0) + number(round(each.value, 2 if abs(each.value) < 1 else 1)))
-        for each in opinions
-    ]
+    return [(each.move, _signed(each.value)) for each in games.analyse(game, state, HINT_SECONDS)[:MOST_HINTS]]
+
+
+def _signed(value: float) -> str:
+    rounded = round(value, 2 if abs(value) < 1 else 1)
+    return "+" * (rounded > 0) + number(rounded or 0)
 
 
 def _report(
