@@ -215,3 +215,10 @@ def test_a_run_goes_on_only_from_its_own_start(tmp_path):
         zero.train(game, 1, folder=folder, start=first, **TINY)
     with pytest.raises(InputError, match="other settings"):
         zero.train(game, 1, folder=folder, start=second, **TINY)
+
+
+def test_bad_settings_are_refused_before_the_first_move(command):
+    assert "at most" in command("zero", "play", "connect4", "--simulations", 10**6)[2]
+    path = Path(__file__).parent / "saved/generation-0001.safetensors"
+    assert "one generation" in command("zero", "play", "--network", path, "--generation", 0)[2]
+    assert "TicTacToe 3×3" in command("zero", "play", "connect4", "--network", path)[2]

@@ -32,7 +32,7 @@ from tuiyan.zero.senses import Senses
 Root = Literal["gumbel", "puct"]
 CONSIDERED = 16  # The moves that halving starts with.
 TRUST, SCALE = 50, 0.25  # σ(q) = (TRUST + the most visits) × SCALE × q.
-NOISE_SHARE, MOST_NODES = 0.25, 50_000_000
+NOISE_SHARE, MOST_NODES, MOST_SIMULATIONS = 0.25, 50_000_000, 100_000
 
 
 @native
@@ -138,7 +138,7 @@ class Searched(NamedTuple):
 class Searcher:
     def __init__(self, network: Network, senses: Senses, size: int, simulations: int, root: Root = "gumbel") -> None:
         self.network, self.senses = network, senses
-        self.simulations = whole_number("simulations", simulations, 1, 100_000)
+        self.simulations = whole_number("simulations", simulations, 1, MOST_SIMULATIONS)
         game, is_compiled = senses.game, is_native(senses.game) and np.ndim(senses.game.start()) == 1
         self.tree, self.meter = Forest(is_compiled, senses, size, simulations, root == "gumbel"), Meter(is_compiled)
         self.batch = Batch(is_compiled, game.start(), size)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiyan.core.errors import whole_number
 from tuiyan.games.game import LONGEST_PLAYOUT, Game, Move, State
 from tuiyan.games.matches import BuiltIn
 from tuiyan.games.running import checked
-from tuiyan.zero.forest import Root, Searched, Searcher
+from tuiyan.zero.forest import MOST_SIMULATIONS, Root, Searched, Searcher
 from tuiyan.zero.network import Network, load
 from tuiyan.zero.senses import Senses
 
@@ -22,7 +23,7 @@ class Player:
     """
 
     def __init__(self, network: Any, simulations: int = SIMULATIONS) -> None:
-        self.network, self.simulations = load(network), simulations
+        self.network, self.simulations = load(network), whole_number("simulations", simulations, 1, MOST_SIMULATIONS)
         self._known: tuple[Game, Senses] | None = None
 
     def search(self, game: Game, states: list[State]) -> Searched:
