@@ -1,5 +1,13 @@
 """Learning from tables. The models are scikit-learn estimators. The manual is `docs/learn.md` and
 `docs/learners.md`.
+
+Unlike scikit-learn's, they take text, dates and missing values as they are, match a frame's columns by name, and are
+seeded by default. Each has `save(path)`. These parameters recur:
+
+- `record`: keep the steps in `working_`.
+- `standardize`: give each column of numbers mean 0 and variance 1 first. Sparse columns are only scaled.
+- `engine`: "python" or "compiled"; "auto" chooses by the size of the job.
+- `n_jobs`: threads, by default one a core. Their number never changes a model.
 """
 
 from tuiyan.learn.associations import Itemsets, apriori

@@ -143,6 +143,10 @@ class Baskets:
 
 @dataclass(frozen=True)
 class Itemsets:
+    """What `apriori` found among this many `baskets`: the sets that at least `least_count` hold. A rule has an
+    `antecedent`, `consequent`, `support`, `confidence` and `lift`.
+    """
+
     items: list[Any]
     baskets: int
     least_count: int
@@ -194,7 +198,11 @@ def apriori(
     max_len: int | None = None,
     record: bool = False,
 ) -> Itemsets:
-    """`min_support` is a share of the baskets or, above 1, a number of them."""
+    """The frequent itemsets and their rules. `baskets` are lists of items, or a frame of True and False with a
+    column for each item.
+
+    `min_support` is a share of the baskets or, above 1, a number of them. `max_len` is the most items in a set.
+    """
     data, support = Baskets(baskets), in_range("support", min_support, 1e-12, 1e12)
     least = max(1, math.ceil((support if support > 1 else support * data.size) - 1e-9))
     with progress_bar():

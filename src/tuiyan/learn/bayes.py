@@ -22,9 +22,7 @@ NEVER = -1e4  # Stands for the log of 0. It is far below that of any float, and 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NaiveBayes(Classifier):
-    """alpha          is added to every count (Laplace smoothing)
-    smooth_prior   adds it to the classes' counts too, as some textbooks do
-    """
+    """A class's prior times each column's likelihood. `GaussianNB` explains the parameters."""
 
     alpha: float = 1.0
     smooth_prior: bool = False
@@ -79,9 +77,13 @@ class NaiveBayes(Classifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GaussianNB(NaiveBayes):
-    """Each column of numbers is normal within each class, and each column of text has a table of its values.
+    """Naive Bayes. Each column of numbers is normal within each class, with the mean `theta_` and variance `var_`.
+    Unlike in scikit-learn, a column of text has a table of its values, and a missing value is left out of the
+    product.
 
-    ddof   1 divides the variances by n − 1
+    - `alpha`: is added to every count of a value (Laplace smoothing).
+    - `smooth_prior`: add it to the classes' counts too, as some textbooks do.
+    - `ddof`: 1 divides the variances by n − 1.
     """
 
     var_smoothing: float = 1e-9
@@ -147,13 +149,17 @@ class GaussianNB(NaiveBayes):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CategoricalNB(GaussianNB):
-    """Every column has a table of its values, though they be numbers. A value that was never seen counts as missing."""
+    """As `GaussianNB`, but every column has a table of its values, though they be numbers. Unlike in scikit-learn,
+    values need no encoding, and one that was never seen counts as missing.
+    """
 
     _counts_numbers: ClassVar[bool] = True
 
 
 class MultinomialNB(NaiveBayes):
-    """Each column counts one kind of event, such as a word."""
+    """Naive Bayes where each column counts one kind of event, such as a word. `feature_count_` has each class's
+    totals. `alpha` and `smooth_prior` are as in `GaussianNB`.
+    """
 
     _learned = ("class_count_", "class_prior_", "feature_count_")
     _allows_sparse = True

@@ -58,16 +58,28 @@ class Trial:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `evaluate` found.
+
+    - `trials`: by name, each model's `scores` for each part of the rows. "baseline" is the commonest class, or the
+      mean.
+    - `best`, `model`: the best one's name, chosen without a look at the test rows, and itself. If `is_final`, it was
+      fitted on all the rows.
+    - `held_out`: its predictions on the last of its parts.
+    - `sizes`: the rows in each part.
+    - `copies`: rows that repeat another, and were kept in its part.
+    - `importances`: how much accuracy falls, or RMSE rises, when a column of unseen rows is shuffled.
+    """
+
     data: Dataset = field(repr=False)
-    trials: dict[str, Trial]  # Each model's, and the baseline's: the commonest class, or the mean.
-    best: str  # Chosen without a look at the test rows.
+    trials: dict[str, Trial]
+    best: str
     sizes: dict[str, int]
     folds: int | None
-    copies: int  # Rows that repeat another, and were kept in its part.
-    held_out: Predictions = field(repr=False)  # The best model's, on the last of its parts.
-    model: Any  # The best. If `is_final`, it was fitted on all the rows.
+    copies: int
+    held_out: Predictions = field(repr=False)
+    model: Any
     is_final: bool
-    importances: dict[str, float]  # How much accuracy falls, or RMSE rises, when a column of unseen rows is shuffled.
+    importances: dict[str, float]
     classes: np.ndarray | None = field(repr=False)
 
 
@@ -83,10 +95,12 @@ def evaluate(
     refit: bool = True,
     **reading: Any,
 ) -> Evaluation:
-    """Score models, given by name or as estimators, on a file or a frame. `reading` goes to `Dataset.read`.
+    """Score models, given by name or as estimators, on a file or a frame. `target` is by default the last column.
 
-    Small tables, or any with `folds`, are cross-validated through joblib. Others are split 70/15/15. `test` is a table
-    to test on in place of the last 15%. `prune` cuts a tree back on a quarter of its training rows.
+    Tables of under 2,000 rows, or any with `folds`, are cross-validated through joblib. Others are split 70/15/15.
+    `test` is a table to test on in place of the last 15%. `prune` cuts a tree back on a quarter of its training
+    rows. `refit` fits the best model again on all the rows. `reading` may be `task`, `sheet`, `use` and `drop`, as
+    for `tuiyan learn fit`.
     """
     data = table if isinstance(table, Dataset) else Dataset.read(table, target, **reading)
     if not isinstance(models, Mapping):

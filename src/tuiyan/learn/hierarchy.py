@@ -90,8 +90,11 @@ class _Matrix:
 
 @dataclass(eq=False, repr=False)
 class AgglomerativeClustering(ClusterMixin, Unweighted, VectorModel):
-    """Merge i joins `children_[i]` at `distances_[i]`, and makes cluster n + i. `distance_threshold` overrides
-    `n_clusters`. A new row joins the cluster of its nearest training row, so a saved model holds those.
+    """Merges the nearest two clusters until one is left, by "ward", "single", "complete" or "average" `linkage`.
+
+    Merge i joins `children_[i]` at `distances_[i]`, and makes cluster n + i. `distance_threshold` overrides
+    `n_clusters`. Unlike scikit-learn's, it has `cut` and `predict`: a new row joins the cluster of its nearest
+    training row, so a saved model holds those.
     """
 
     n_clusters: int | None = 2

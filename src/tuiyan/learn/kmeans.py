@@ -202,8 +202,11 @@ class Assigner:
 
 @dataclass(eq=False, repr=False)
 class KMeans(TransformerMixin, ClusterMixin, Unweighted, VectorModel):
-    """`init` is "k-means++", "random" or the centres. The best of `n_init` runs is kept. A tie goes to the first
-    centre.
+    """Lloyd's algorithm. `init` is "k-means++", "random" or the centres. A tie goes to the first centre.
+
+    Of `n_init` runs, that of least `inertia_` (the sum of squared distances) is kept; "auto" is 10 for "random", and
+    otherwise 1. With `standardize`, `init` and `cluster_centers_` are in standard units. Unlike scikit-learn's, it
+    takes no sample weights.
     """
 
     n_clusters: int = 8

@@ -85,7 +85,7 @@ def _keep_nearest(block: Any, norms: Any, offset: int, distances: Any, found: An
 
 @dataclass(eq=False, repr=False)
 class Neighbours(Unweighted, VectorModel):
-    """With fewer rows than `n_neighbors`, all of them are neighbours. A saved model holds its training rows."""
+    """What the classifier and the regressor share: the search."""
 
     n_neighbors: int = 5
     _: KW_ONLY
@@ -122,6 +122,13 @@ class Neighbours(Unweighted, VectorModel):
 
 
 class KNeighborsClassifier(Classifier, Neighbours):
+    """The vote of the nearest rows, by the "euclidean" or "manhattan" distance. With `weights="distance"`, a vote
+    counts 1 over its distance.
+
+    Unlike in scikit-learn, with fewer rows than `n_neighbors`, all of them vote. A saved model holds its training
+    rows.
+    """
+
     def predict_proba(self, X: Any) -> np.ndarray:
         (distances, found), classes = self.kneighbors(X), len(self.classes_)
         cells = np.arange(len(found))[:, None] * classes + self.targets_[found]
@@ -129,6 +136,8 @@ class KNeighborsClassifier(Classifier, Neighbours):
 
 
 class KNeighborsRegressor(Regressor, Neighbours):
+    """The mean of the nearest rows' targets. Otherwise as `KNeighborsClassifier`."""
+
     def predict(self, X: Any) -> np.ndarray:
         distances, found = self.kneighbors(X)
         return (self._shares(distances) * self.targets_[found]).sum(axis=1)

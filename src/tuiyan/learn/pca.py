@@ -21,7 +21,12 @@ LARGEST_EXACT = 1000  # Beyond this many rows and columns, a few components are 
 
 @dataclass(eq=False, repr=False)
 class PCA(TransformerMixin, Unweighted, VectorModel):
-    """`n_components` is a count, or the share of the variance to keep. A component's largest entry is positive."""
+    """Principal components. `n_components` is a count or, as a float, the share of the variance to keep. `whiten`
+    scales each to variance 1.
+
+    A row of `components_` goes with `vector_names()`, and its largest entry is positive. `explained_variance_`
+    divides by n − 1.
+    """
 
     n_components: float | None = None
     _: KW_ONLY

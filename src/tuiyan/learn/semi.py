@@ -48,7 +48,12 @@ class SemiSupervised(Classifier, Unweighted, VectorModel):
 
 @dataclass(eq=False, repr=False)
 class SelfTrainingClassifier(SemiSupervised):
-    """Fit `estimator` (by default logistic regression), believe it where it is sure enough, and fit it again."""
+    """Fit `estimator` (by default logistic regression), believe it where its probability is above `threshold`, and
+    fit it again.
+
+    In y, a row without a label has −1, None or NaN. Unlike in scikit-learn, `transduction_` has a class for every
+    training row.
+    """
 
     estimator: Any = None
     _: KW_ONLY
@@ -91,8 +96,11 @@ class SelfTrainingClassifier(SemiSupervised):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LabelPropagation(SemiSupervised):
-    """Join each row to its nearest few. Then, again and again, each row without a label takes the mean of its
-    neighbours' beliefs. A row that no label reaches takes after the nearest row that one does.
+    """Join each row to its `n_neighbors` nearest. Then, again and again, each row without a label takes the mean of
+    its neighbours' beliefs. A row that no label reaches takes after the nearest row that one does.
+
+    In y, a row without a label has −1, None or NaN. `transduction_` has a class for every training row.
+    scikit-learn's joins every pair of rows by default.
     """
 
     n_neighbors: int = 7

@@ -20,10 +20,7 @@ SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class VectorModel(Model):
-    """A missing number counts as its column's mean, and a missing category as none of them.
-
-    standardize   give each column of numbers mean 0 and variance 1 first. Sparse columns are only scaled
-    """
+    """A missing number counts as its column's mean, and a missing category as none of them."""
 
     standardize: bool = False
     record: bool = False

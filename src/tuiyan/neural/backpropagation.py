@@ -52,8 +52,12 @@ def backpropagate(
     rate: float = 0.5,
     record: bool = False,
 ) -> Pass:
-    """`weights` has a matrix for each layer. The last layer's activation is `output`, by default the same as the
-    others; under cross-entropy it is a sigmoid for one neuron and a softmax for several.
+    """One example forward and backward, and one update. `weights` has a matrix for each layer, with a row for each
+    neuron.
+
+    The last layer's activation is `output`, by default the same as the others; under cross-entropy it is a sigmoid
+    for one neuron and a softmax for several. The result has the `loss`, the `new_loss`, and `layers`, each with its
+    `nets`, `outputs`, `deltas` (∂loss / ∂net), `gradients`, `new_weights` and `new_biases`.
     """
     x, t = as_array(inputs, "inputs", 1), as_array(target, "target", 1)
     W, b = read_layers(weights, "weights", 2), read_layers(biases, "biases", 1) if biases is not None else None

@@ -16,7 +16,10 @@ from tuiyan.neural.neurons import activation_name
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DBNClassifier(MLPClassifier):
-    """Each hidden layer starts as an RBM, trained by CD-1 with no labels. They are kept in `rbms_`, but not saved."""
+    """A deep belief network: an `MLPClassifier` whose hidden layers start as RBMs.
+
+    Each is trained by CD-1 with no labels, for `rbm_iter` epochs. They are kept in `rbms_`, but not saved.
+    """
 
     hidden_layer_sizes: Any = (500, 500)
     activation: str = "logistic"

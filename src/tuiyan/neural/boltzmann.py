@@ -245,7 +245,13 @@ class Boltzmann(TransformerMixin, Unweighted, VectorModel):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BernoulliRBM(Boltzmann):
-    """`persistent` chains go on from batch to batch, as in scikit-learn. Otherwise each starts at the data: CD-k."""
+    """A restricted Boltzmann machine with `n_components` hidden units. It has `transform`, `sample` and the exact
+    `log_likelihood`.
+
+    `persistent` chains go on from batch to batch, as in scikit-learn. Otherwise each starts at the data: CD-k, with
+    k = `gibbs_steps`. Columns that stray outside 0 to 1 are scaled to fit. `errors_` has the mean squared error in
+    rebuilding the data as training goes on.
+    """
 
     persistent: bool = True
 
@@ -272,7 +278,11 @@ class BernoulliRBM(Boltzmann):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DeepBoltzmannMachine(Boltzmann):
-    """The data's side of the gradient comes from mean field, and the model's from persistent chains."""
+    """As `BernoulliRBM`, with a hidden layer for each of `n_components`.
+
+    The data's side of the gradient comes from `mean_field_steps` of mean field, and the model's from persistent
+    chains.
+    """
 
     n_components: Any = (256, 64)
     learning_rate: float = 0.05

@@ -66,7 +66,12 @@ def convolve(
     upstream: Any = None,
     record: bool = False,
 ) -> Convolved:
-    """As networks do it, the kernel is not flipped; in signal processing it is."""
+    """Slide a kernel over a matrix. As in networks, the kernel is not flipped; with `flip`, as in signal processing,
+    it is.
+
+    The result has the `output`, and the `input_gradient`, `kernel_gradient` and `bias_gradient` of a loss whose
+    gradient at the output is `upstream`: by default, all ones.
+    """
     x, k = Tensor(as_array(matrix, "matrix", 2)), Tensor(as_array(kernel, "kernel", 2))
     b, used = Tensor(in_range("bias", bias, -1e100, 1e100)), k[::-1, ::-1] if flip else k
     y = (
@@ -94,7 +99,11 @@ def pool(
     upstream: Any = None,
     record: bool = False,
 ) -> Convolved:
-    """Rows and columns that no whole window covers are left out."""
+    """The "max" or "average" of each window. `stride` is by default `size`. Rows and columns that no whole window
+    covers are left out.
+
+    The result has the `output` and, for `upstream` as in `convolve`, the `input_gradient`.
+    """
     x, shape = Tensor(as_array(matrix, "matrix", 2)), (whole_number("size", size, 1), size)
     covered = windows(x, shape, stride := size if stride is None else stride)
     y = covered.max(-1) if one_of("kind", kind, get_args(Pooling)) == "max" else covered.mean(-1)

@@ -66,7 +66,9 @@ class Counted:
 
 
 def count(network: Any, input_shape: Shape | None = None, *, record: bool = False) -> Counted:
-    """Of a preset, a list such as "input 28x28; conv 6 5x5; pool 2; dense 10", or a PyTorch module with the
+    """The `neurons`, `parameters` and `connections` of a network, in all and for each of its `layers`.
+
+    Give a preset, a list such as "input 28x28; conv 6 5x5; pool 2; dense 10", or a PyTorch module with the
     `input_shape` of one example. Typed inputs are rows × columns × channels; shapes in Python have channels first.
     """
     if isinstance(network, str):

@@ -58,7 +58,12 @@ class Circuit:
 
 
 def boolean(function: str | Any, names: list[str] | None = None, *, record: bool = False) -> Circuit:
-    """From a formula ("A xor B"), a gate's name, the outputs in binary order ("0110"), or a truth table's rows."""
+    """Threshold neurons for a formula ("A xor B"), a gate's name, the outputs in binary order ("0110"), or a truth
+    table's rows.
+
+    The result has `predict`, and `layers` of weights and biases: one if the function `is_separable`, and otherwise
+    two.
+    """
     variables, inputs, outputs = _from_text(function) if isinstance(function, str) else _from_rows(function, names)
     signs = 2 * outputs - 1
     found = train_perceptron(inputs, outputs, at_zero="negative", epochs=50)

@@ -53,7 +53,7 @@ def check_weights(sizes: list[int], field: str) -> None:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MLP(Unweighted, VectorModel):
-    """It trains in float32. `learning_rate` may be "constant", or "linear" to fall to 0 by `max_iter`."""
+    """What the classifier and the regressor share. `MLPClassifier` explains the parameters."""
 
     hidden_layer_sizes: Any = (100,)
     activation: str = "relu"
@@ -228,6 +228,13 @@ class _Watch:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MLPClassifier(Classifier, MLP):
+    """A multilayer perceptron on the cross-entropy, trained by "adam" or "sgd". `coefs_` and `intercepts_` have each
+    layer's weights, and `loss_curve_` each epoch's loss.
+
+    Unlike scikit-learn's, it trains in float32; `learning_rate` is "constant", or "linear" to fall to 0 by
+    `max_iter`; and `early_stopping` watches the held-out loss, not the score.
+    """
+
     def _targets(self, y: np.ndarray) -> np.ndarray:
         return y[:, None] == (np.arange(len(self.classes_)) if len(self.classes_) > 2 else 1)
 
@@ -242,7 +249,9 @@ class MLPClassifier(Classifier, MLP):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MLPRegressor(Regressor, MLP):
-    """With `standardize`, the target is standardized too, and the losses are in its units."""
+    """As `MLPClassifier`, on half the squared error of one target. With `standardize`, the target is standardized
+    too, and the losses are in its units.
+    """
 
     _learned = ("target_mean_", "target_scale_")
 

@@ -70,7 +70,11 @@ def neuron(
     seed: int = 0,
     record: bool = False,
 ) -> Firing:
-    """A binary neuron gives 1 if its net input is 0 or more. A stochastic one gives 1 with the chance σ(z / T)."""
+    """One neuron's `net` input and `output`.
+
+    A "binary" one gives 1 if its net input is 0 or more, and an "analogue" one applies `activation`. A "stochastic"
+    one fires with the chance σ(net / temperature): that is its `output`, and `draws` are some trials.
+    """
     x, w = as_array(inputs, "inputs", 1), as_array(weights, "weights", 1)
     if len(x) != len(w):
         raise InputError(

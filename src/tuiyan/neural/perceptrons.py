@@ -98,9 +98,11 @@ def train_perceptron(
     record: bool = False,
     engine: Engine = "auto",
 ) -> Separation:
-    """Rows are shown in order. Of the two classes in `y`, +1 is one such as "yes" or "正", or else the later.
+    """The perceptron's rule, with the rows in order. Of the two classes in `y`, +1 is one such as "yes" or "正", or
+    else the later.
 
-    `at_zero` says what a net input of 0 is.
+    `at_zero` says what a net input of 0 is: "wrong", "positive" or "negative". `names` are the columns'. The result
+    has `weights`, `bias`, each epoch's `mistakes`, and a `status`: "separated", "inseparable" or "limit".
     """
     X, classes = as_array(X, "X", 2), sorted(np.unique(y), key=lambda label: bool(POSITIVE.match(str(label))))
     if np.shape(y) != (len(X),) or len(classes) > 2:

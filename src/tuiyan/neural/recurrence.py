@@ -99,8 +99,11 @@ def unroll(
     seed: int = 0,
     record: bool = False,
 ) -> Unrolled:
-    """`inputs` has a row for each time. `weights` are W, U and b for each layer and direction; by default, round
-    numbers from the seed. The loss is half the squared error of the last output.
+    """An "rnn", "gru" or "lstm" forward, and backward through time. `inputs` has a row for each time.
+
+    `weights` are W, U and b for each layer and direction; by default, round numbers from the seed. The result has
+    the `outputs` at each time, the `loss` (half the squared error of the last), the `gradients` in the order of
+    `weights`, and those `clipped` to the length `clip`.
     """
     rows, ways = as_array(inputs, "inputs", 2), 1 + bool(bidirectional)
     rows = rows.T if len(rows) == 1 and (isinstance(inputs, str) or np.ndim(inputs) == 1) else rows

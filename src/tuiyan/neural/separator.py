@@ -18,8 +18,11 @@ from tuiyan.working import Working
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Perceptron(Classifier, Unweighted, VectorModel):
-    """With more than two classes, one for each against the rest. It stops once an epoch has no mistake, or after
-    `n_iter_no_change` epochs with no fewer than before.
+    """The perceptron as an estimator, with the learning rate `eta0`; for more than two classes, one for each against
+    the rest. To work it by hand, see `train_perceptron`.
+
+    It stops once an epoch has no mistake, or after `n_iter_no_change` epochs with no fewer than before. Unlike
+    scikit-learn's, it has no penalty or `tol`.
     """
 
     eta0: float = 1.0

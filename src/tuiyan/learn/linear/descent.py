@@ -235,13 +235,7 @@ def divergence(rate: float, safe: float) -> Text:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Descent(Unweighted, LinearModel):
-    """Minimises the mean loss plus α‖w‖² / 2. A row's loss is half its squared error, or −ln p.
-
-    batch_size      1 for stochastic descent; None for the whole batch
-    eta0            the learning rate; "auto" is one that cannot diverge
-    learning_rate   "constant", or "invscaling": eta0 / t^power_t at step t
-    tol             stop when an epoch's loss has not fallen by this share for `n_iter_no_change` epochs
-    """
+    """Minimises the mean loss plus α‖w‖² / 2. `SGDRegressor` explains the parameters."""
 
     alpha: float = 1e-4
     batch_size: int | None = 1
@@ -282,12 +276,23 @@ class Descent(Unweighted, LinearModel):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SGDRegressor(LinearRegressor, Descent):
-    pass
+    """Gradient descent on half the mean squared error, plus α‖w‖² / 2. Unlike scikit-learn's, it has batches and
+    momentum, and no other loss or penalty.
+
+    - `batch_size`: 1 for stochastic descent; None for the whole batch.
+    - `eta0`: the learning rate. "auto" cannot diverge; a rate that does raises an error.
+    - `learning_rate`: "constant", or "invscaling" for eta0 / t^power_t at step t.
+    - `tol`: stop when an epoch's loss has not fallen by this share for `n_iter_no_change` epochs.
+
+    `loss_curve_` has each epoch's loss.
+    """
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SGDClassifier(LinearClassifier, Descent):
-    """Logistic regression or, with more than two classes, softmax."""
+    """Logistic regression or, with more than two classes, softmax, by the descent of `SGDRegressor`. scikit-learn's
+    has the hinge loss by default, and takes each class against the rest.
+    """
 
     loss: Literal["log_loss"] = "log_loss"
 

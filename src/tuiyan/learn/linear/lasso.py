@@ -198,7 +198,10 @@ def lasso_path(
     max_iter: int = 1000,
     engine: Engine = "auto",
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The alphas, and a column of weights for each. As in scikit-learn, there is no intercept."""
+    """The alphas, and a column of the Lasso's weights for each. `alphas` and `eps` are as in `LassoCV`.
+
+    As in scikit-learn, there is no intercept.
+    """
     model = Lasso(fit_intercept=False, tol=tol, max_iter=max_iter, engine=engine)
     data = model._read(X, y, None)
     model._learn_vectors(data)
@@ -222,6 +225,10 @@ class _Lasso(LinearRegressor):
 
 @dataclass(eq=False, repr=False)
 class Lasso(_Lasso):
+    """Minimises Σ(error²) / 2n + α Σ|w| by coordinate descent, as scikit-learn's does. Otherwise as
+    `LinearRegression`.
+    """
+
     alpha: float = 1.0
 
     def _fit_vectors(self, data: Data) -> None:
@@ -232,7 +239,11 @@ class Lasso(_Lasso):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LassoCV(_Lasso):
-    """Chooses α over 5 shuffled folds, or those of `cv`. `path_` has the weights for each of `alphas_`."""
+    """`Lasso`, with `alpha_` chosen over 5 folds, or those of `cv`. Unlike scikit-learn's, the folds are shuffled.
+
+    `alphas` is a list, or how many to try down to `eps` times the α that makes every weight 0. For each of
+    `alphas_`, `path_` has the weights and `errors_` the held-out mean squared error.
+    """
 
     alphas: Any = 100
     eps: float = 1e-3

@@ -197,9 +197,13 @@ def _inverse(matrix: np.ndarray) -> np.ndarray:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LogisticRegression(LinearClassifier):
-    """C             is 1 over the strength of the penalty; inf for none
-    multi_class   "multinomial" (softmax), or "ovr": one logistic regression for each class against the rest
-    tol           stop when the objective is expected to fall by less than tol²
+    """Minimises the mean of −ln p(y), plus ‖w‖² / 2Cn. Unlike scikit-learn's, it has one solver and only the L2
+    penalty.
+
+    - `C`: 1 over the strength of the penalty; inf for none.
+    - `multi_class`: "multinomial" (softmax), or "ovr" for each class against the rest.
+    - `tol`: stop when the objective is expected to fall by less than tol².
+    - `degree`: add the powers and products of the columns. `coef_` goes with `vector_names()`.
     """
 
     C: float = 1.0

@@ -68,6 +68,12 @@ def ridge_path(problem: Centred, alphas: np.ndarray, has_intercept: bool = True)
 
 
 class LinearRegression(LinearRegressor):
+    """Least squares. Collinear and constant columns are allowed.
+
+    `degree` adds the powers and products of the columns. `coef_` goes with `vector_names()`, and with `standardize`
+    is in standard units. Unlike scikit-learn's, it takes one target.
+    """
+
     def _fit_vectors(self, data: Data) -> None:
         self._solve(data, 0)
 
@@ -80,6 +86,8 @@ class LinearRegression(LinearRegressor):
 
 @dataclass(eq=False, repr=False)
 class Ridge(LinearRegression):
+    """Minimises Σ(error²) + α Σw², as scikit-learn's does. Otherwise as `LinearRegression`."""
+
     alpha: float = 1.0
 
     def _fit_vectors(self, data: Data) -> None:
@@ -88,7 +96,11 @@ class Ridge(LinearRegression):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RidgeCV(LinearRegression):
-    """Chooses α by leaving out each row in turn or, given `cv`, by those folds. `path_` has the weights for each α."""
+    """`Ridge`, with `alpha_` chosen by leaving out each row in turn or, given `cv`, by those folds.
+
+    Unlike scikit-learn's, it tries 37 `alphas_` by default, and keeps each one's weights in `path_` and its held-out
+    mean squared error in `errors_`.
+    """
 
     alphas: Any = None
     cv: Any = None

@@ -112,11 +112,7 @@ class Booster:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoosting(TreeModel):
-    """min_samples_leaf    "auto" is 20, or a twentieth of a smaller table
-    max_features        are drawn for each round
-    n_iter_no_change    hold out `validation_fraction` of the rows, stop when their loss has not fallen by `tol` in
-                        this many rounds, and keep the best round
-    """
+    """`GradientBoostingClassifier` explains the parameters."""
 
     loss: str = "log_loss"
     n_estimators: int = 100
@@ -227,6 +223,17 @@ class _Watcher:
 
 
 class GradientBoostingClassifier(Classifier, GradientBoosting):
+    """Boosted trees on the logistic or softmax loss. Unlike scikit-learn's, and like LightGBM's, they grow leaf by
+    leaf on histograms of `max_bins`, and take Newton steps.
+
+    - `min_samples_leaf`: "auto" is 20, or a twentieth of a smaller table.
+    - `subsample`, `max_features`: the rows and columns drawn for each round.
+    - `n_iter_no_change`: hold out `validation_fraction` of the rows, stop when their loss has not fallen by the
+      share `tol` in this many rounds, and keep the best round.
+
+    `n_estimators_` is the number of rounds kept, and `validation_loss_` the held-out loss after each round.
+    """
+
     def decision_function(self, X: Any) -> np.ndarray:
         scores = self._scores(X)
         return scores if scores.shape[1] > 1 else scores[:, 0]
@@ -248,6 +255,8 @@ class GradientBoostingClassifier(Classifier, GradientBoosting):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoostingRegressor(Regressor, GradientBoosting):
+    """`loss` is "squared_error" or "absolute_error". Otherwise as `GradientBoostingClassifier`."""
+
     loss: str = "squared_error"
 
     def predict(self, X: Any) -> np.ndarray:

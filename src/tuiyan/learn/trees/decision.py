@@ -24,12 +24,7 @@ Splits = Literal["auto", "subset", "multiway"]
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ExactModel(TreeModel):
-    """Parameters that scikit-learn's trees lack:
-
-    splits        of a category: "subset" (x ∈ S) or "multiway" (a branch a value). By default, as the criterion's
-                  own algorithm does: multiway for ID3 and C4.5
-    gain_filter   as C4.5 does, choose by gain ratio only among the features of at least average gain
-    """
+    """Trees that try every threshold. `DecisionTreeClassifier` explains the parameters."""
 
     criterion: str = "gini"
     splits: Splits = "auto"
@@ -123,12 +118,25 @@ class DecisionTree(ExactModel):
 
 
 class DecisionTreeClassifier(Classifier, DecisionTree):
+    """ID3, C4.5 or CART, with exact thresholds.
+
+    - `criterion`: "gini" (CART), "entropy" (ID3) or "gain_ratio" (C4.5).
+    - `splits`: of a category, "subset" (x ∈ S) or "multiway" (a branch a value). By default, multiway for ID3 and
+      C4.5.
+    - `gain_filter`: as C4.5 does, choose by gain ratio only among the features of at least average gain.
+
+    Unlike scikit-learn's, of equally good columns the first wins. It also has `rules()`, `why(X)` for each row's
+    path in words, and `prune(X, y)` for reduced-error pruning.
+    """
+
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._mean_values(X)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeRegressor(Regressor, DecisionTree):
+    """CART by squared error: a leaf predicts the mean of its rows. Otherwise as `DecisionTreeClassifier`."""
+
     criterion: str = "squared_error"
 
     def predict(self, X: Any) -> np.ndarray:

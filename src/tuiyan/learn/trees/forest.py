@@ -127,6 +127,14 @@ def _grow(data: Ranked, rules: Rules, is_compiled: bool, bags: Bags, seeds: list
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RandomForestClassifier(Classifier, RandomForest):
+    """Trees on bootstrap samples, whose nodes each choose among `max_features` random columns. It predicts the mean
+    of their leaves' class shares.
+
+    It takes the parameters of `DecisionTreeClassifier`. With `oob_score`, `oob_score_` is the accuracy on rows as
+    predicted by the trees that did not draw them. Unlike scikit-learn's, it does not depend on the order of the
+    rows.
+    """
+
     max_features: float | str | None = "sqrt"
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -135,6 +143,10 @@ class RandomForestClassifier(Classifier, RandomForest):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RandomForestRegressor(Regressor, RandomForest):
+    """The mean of regression trees, which by default try every column. `oob_score_` is R². Otherwise as
+    `RandomForestClassifier`.
+    """
+
     criterion: str = "squared_error"
 
     def predict(self, X: Any) -> np.ndarray:
