@@ -20,6 +20,7 @@ CLEAN = "city,price,day\nXian,1234.5,2024-01-31\nWuhan,,2024-02-01\nXian,-0.25,2
         "sep=;\ncity;price;day\n;€;\nXian;1234,5;2024-01-31"
         + ";" * 5000
         + "\nWuhan;;2024-02-01\nXian;-0,25;2024-03-05\n",
+        CLEAN.replace("\n", ',""' * 30 + "\n"),
         "city\tprice\tday\nXian\t１２３４．５\t2024年1月31日\ncity\tprice\tday\nWuhan\t#N/A\t1 Feb "
         "2024\nXian.\t-25%\t2024/3/5\n",
     ],

@@ -1,7 +1,6 @@
 """A table of data as a pandas frame, without what stands around it: titles, notes, totals and repeated headers."""
 
 import collections
-import contextlib
 import csv
 import io
 import itertools
@@ -153,13 +152,9 @@ def _parsed(source: Source, separator: str, first_line: int, width: int, as_text
     elif not separator.isascii():
         text, separator = text.replace(separator, "\x1f"), "\x1f"
     if separator != " ":
-        head = csv.reader(io.StringIO(text[:HEAD]), delimiter=separator, skipinitialspace=separator != "\t")
-        with contextlib.suppress(csv.Error):  # pandas will say where.
-            widest = max(map(len, itertools.islice(head, 50)))
-            if widest > width + SPARE_COLUMNS:  # As when a whole row of a sheet was once formatted.
-                text = "\n".join(line.rstrip(separator) for line in text.split("\n"))
-            else:
-                width = max(width, widest)
+        if _widest(text, separator) > width + SPARE_COLUMNS:  # As when a whole row of a sheet was once formatted.
+            text = "\n".join(line.rstrip(separator + " \t") for line in text.split("\n"))
+        width = max(width, _widest(text, separator))
     if width * text.count("\n") > max(10**7, 20 * len(text)):
         raise source.error(say("One of the first rows has {count:,} cells, and most have far fewer.", count=width))
     options = {"sep": separator, "skipinitialspace": separator != "\t", "skip_blank_lines": False, "index_col": False}
@@ -180,6 +175,15 @@ def _parsed(source: Source, separator: str, first_line: int, width: int, as_text
             ) from None
         raise source.error(say("A quotation mark is never closed, or a cell is far too long.")) from None
     return frame.set_axis(range(first_line, first_line + len(frame)))
+
+
+def _widest(text: str, separator: str) -> int:
+    """Of the first rows, with their empty cells."""
+    head = csv.reader(io.StringIO(text[:HEAD]), delimiter=separator, skipinitialspace=separator != "\t")
+    try:
+        return max(map(len, itertools.islice(head, 50)), default=0)
+    except csv.Error:  # pandas will say where.
+        return 0
 
 
 def _without_notes(frame: Any, header: list[str]) -> tuple[Any, list[int]]:

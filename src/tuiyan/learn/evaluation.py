@@ -109,16 +109,12 @@ def evaluate(
     classes = np.sort(pd.unique(y)) if data.task == "classification" else None
     if folds is None and len(y) < SMALL_TABLE:
         folds = min(FOLDS, len(y))
-    shares = (
-        [1.0] * whole_number("folds", folds, 2, min(groups.max() + 1, 1000))
-        if folds
-        else SHARES
-        if test is None
-        else (0.85, 0.15)
-    )
-    parts = deal_groups(
-        groups, np.zeros(len(y)) if classes is None else pd.factorize(y)[0], shares, whole_number("seed", seed)
-    )
+    if folds:
+        shares: Sequence[float] = [1.0] * whole_number("folds", folds, 2, min(groups.max() + 1, 1000))
+    else:
+        shares = SHARES if test is None else (0.85, 0.15)
+    strata = np.zeros(len(y)) if classes is None else pd.factorize(y)[0]
+    parts = deal_groups(groups, strata, shares, whole_number("seed", seed))
     judge = _Judge(data, y, classes, parts, folds, seed, prune)
     tests = None if test is None else data.more(test)
     with progress_bar():
@@ -128,12 +124,8 @@ def evaluate(
             name: Trial({part: each.scores(classes) for part, each in found.items()}, seconds)
             for name, (found, _, seconds) in outcomes.items()
         }
-        best = max(
-            models,
-            key=lambda name: (
-                trials[name].scores[chooser].get("accuracy") or -trials[name].scores[chooser].get("rmse", 1)
-            ),
-        )
+        measure, sign = ("rmse", -1) if classes is None else ("accuracy", 1)
+        best = max(models, key=lambda name: sign * trials[name].scores[chooser][measure])
         found, fitted, _ = outcomes[best]
         model, importances = fitted[0], judge.importances(fitted)
         if is_final := bool(refit or folds or tests):
@@ -142,21 +134,20 @@ def evaluate(
         found["test"] = judge.predict(model, *tests)
         trials[best].scores["test"] = found["test"].scores(classes)
         trials[BASELINE].scores["test"] = judge.predict(judge.fit(None, data.X, y), *tests).scores(classes)
-    sizes = {part: len(each.truth) for part, each in found.items()} | {
-        "train": len(y) if folds else int((parts == 0).sum())
-    }
+    sizes = {part: len(each.truth) for part, each in found.items()}
+    sizes["train"] = len(y) if folds else int((parts == 0).sum())
     return Evaluation(
-        data,
-        trials,
-        best,
-        sizes,
-        folds,
-        len(y) - groups.max() - 1,
-        list(found.values())[-1],
-        model,
-        is_final,
-        importances,
-        classes,
+        data=data,
+        trials=trials,
+        best=best,
+        sizes=sizes,
+        folds=folds,
+        copies=len(y) - groups.max() - 1,
+        held_out=list(found.values())[-1],
+        model=model,
+        is_final=is_final,
+        importances=importances,
+        classes=classes,
     )
 
 
@@ -228,11 +219,8 @@ class _Judge:
 
     def _fold(self, model: Any, fold: int) -> tuple[Predictions, Predictions, Any]:
         assert self.folds
-        X, is_held, message = (
-            self.data.X,
-            self.parts == fold,
-            say("Fold {number} of {count}", number=fold + 1, count=self.folds),
-        )
+        X, is_held = self.data.X, self.parts == fold
+        message = say("Fold {number} of {count}", number=fold + 1, count=self.folds)
         report(message, fold / self.folds)
         with speaking_for(message, fold / self.folds):
             fitted = self.fit(model, X[~is_held], self.y[~is_held])

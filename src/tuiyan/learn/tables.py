@@ -85,13 +85,8 @@ class Dataset:
         readings, is_known = [], ~np.isnan(y)
         for each in [*used, *(each for each in names if each not in used)]:
             if each in fitted:
-                why = (
-                    None
-                    if used
-                    else _why_useless(
-                        *fitted[each], is_known, len(fitted), each == names[0] and bool(column and column.categories)
-                    )
-                )
+                leads_classes = each == names[0] and bool(column and column.categories)
+                why = None if used else _why_useless(*fitted[each], is_known, len(fitted), leads_classes)
                 readings.append(Reading(fitted[each][0], int(np.isnan(fitted[each][1]).sum()), why))
             elif each != name:
                 readings.append(Reading(Column(each), int(frame[each].isna().sum()), DROPPED))
@@ -175,6 +170,5 @@ def _labels(column: Column, y: np.ndarray, task: Task | None) -> tuple[Task, np.
         return task, y
     if column.kind != "category" and not is_whole:
         raise InputError(say("Column {name} holds fractions, which cannot be classes.", name=name), "task")
-    return "classification", np.array(column.categories, object)[
-        y.astype(int)
-    ] if column.kind == "category" else y.astype(int)
+    codes = y.astype(int)
+    return "classification", np.array(column.categories, object)[codes] if column.kind == "category" else codes

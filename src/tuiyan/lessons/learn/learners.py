@@ -239,7 +239,7 @@ SEMI = Lesson(
         "Rows without labels still show the shape of the data. If near rows share a class, a few "
         "labels can spread along that shape. If not, mistakes spread too."
     ),
-    to_try=say("Keep only 2 labels. Then try self-training: why does a straight boundary gain so little here?"),
+    to_try=say("Keep only 2 labels. Then try self-training: why does it do worse than the labelled rows alone?"),
     example=lambda language: {"table": examples.many_arcs(language)},
     rival={"method": "self-training"},
 )

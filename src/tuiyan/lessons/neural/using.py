@@ -9,7 +9,7 @@ from PIL import Image
 
 from tuiyan import neural
 from tuiyan.core.errors import InputError, one_of
-from tuiyan.core.language import Language, say
+from tuiyan.core.language import Language, listing, say
 from tuiyan.core.storage import check_destination, write_for_user
 from tuiyan.files.images import Images, read_images
 from tuiyan.files.matrices import read_matrices, typed
@@ -121,7 +121,11 @@ def _make(model: Any, images: Images | None, out: str | None, label: str | None,
     if images is None:
         made = model.generate(100, label, seed)
     elif hasattr(model, "translate"):
-        made = model.translate(images, one_of("label", label or "", model.classes))
+        if not label:
+            raise InputError(
+                say("Name the style to make with --label: {styles}.", styles=listing(model.classes)), "label"
+            )
+        made = model.translate(images, one_of("label", label, model.classes))
     else:
         made = model.reconstruct(images)
     working = Working(
