@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import gymnasium
@@ -109,3 +110,10 @@ def test_a_learning_rate_of_0_is_refused():
     for learn in (rl.train, rl.estimate):
         with pytest.raises(InputError, match="learning_rate"):
             learn(rl.GridWorld(), learning_rate=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "first"), [("FrozenLake", r"At \(1,1\).* takes ←"), ("CliffWalking", r"At \(4,1\).* takes ↑")]
+)
+def test_gymnasium_s_grids_are_drawn_with_our_arrows(name, first):
+    assert re.search(r" 1\. " + first, str(lessons.train(name, record=True).working))

@@ -169,3 +169,9 @@ def test_a_start_may_be_rounded_and_a_bad_cell_is_named(command, tmp_path):
     (tmp_path / "chain.csv").write_text(",dry,wet\ndry,0.5,0.5\nwet,#DIV/0!,1\n")
     with pytest.raises(InputError, match=r"line 3.*DIV"):
         rl.read_chain(tmp_path / "chain.csv")
+
+
+def test_a_table_with_an_action_for_each_state_is_refused_before_it_fills_the_memory(tmp_path):
+    (tmp_path / "mdp.csv").write_text("".join(f"s{n},a{n},s{n + 1},1,1\n" for n in range(8000)))
+    with pytest.raises(InputError, match="states times the actions"):
+        rl.read_mdp(tmp_path / "mdp.csv")

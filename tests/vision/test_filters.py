@@ -10,6 +10,8 @@ from scipy import ndimage, signal
 
 from tuiyan import InputError, vision
 from tuiyan.core import loops
+from tuiyan.lessons import vision as lessons
+from tuiyan.lessons.lesson import Edit
 from tuiyan.vision import slopes
 from tuiyan.vision.pictures import example, grey
 
@@ -191,3 +193,11 @@ def test_edges_by_bands_are_those_of_the_whole_and_need_little_memory(monkeypatc
     assert whole.any()
     np.testing.assert_equal(found, (whole, limit))
     assert peak < 2 * image.nbytes
+
+
+def test_dragging_the_low_threshold_leaves_the_high_one_until_they_meet():
+    values = {"matrix": "0 0 9 9; 0 0 9 9"}
+    high = lessons.edges(**values).result["high"]
+    for low, wanted in ((1, high), (90, 90)):
+        changes = lessons.EDGES.edit(values, Edit(["slider low 0 100 0 100"], [(low, 0)]), "en")
+        assert (float(changes["low"]), float(changes["high"])) == (low, wanted)

@@ -61,6 +61,7 @@ WHAT = {
 }
 ENDS = {"终点", "終點", "结束", "結束", "终止", "終止", "目标", "目標", "成功", "失败", "失敗"}
 STATE_HEADINGS = {"state", "states", "status", "weather", "value", "sequence", "状态", "狀態", "天气", "天氣"}
+MOST_PAIRS = 50_000_000  # Each has its reward, even if it is forbidden.
 ROUNDING = 0.0101  # 0.33 three times is 1 on paper.
 
 
@@ -135,6 +136,8 @@ def read_mdp(path: PathOrSource, discount: float = 1.0, terminal: list[str] | No
     rows, columns = found
     states, tails, heads, chances = _transitions(table, rows, columns)
     actions, moves = number_names(table.column(rows, columns["action"], WHAT["action"]))
+    if len(states) * len(actions) > MOST_PAIRS:
+        raise table.error(say("The states times the actions may be {most:,} at most.", most=MOST_PAIRS))
     _refuse_slips(table, rows, states, tails, heads, terminal, say("If it ends the episode, name it in --terminal."))
     rewards = np.array(table.numbers(rows, columns["reward"], WHAT["reward"], read_ratios))
     is_kept = ~np.isin(tails, [number_of(name, states, "terminal") for name in terminal or ()])

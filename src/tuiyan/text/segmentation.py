@@ -167,9 +167,7 @@ def segment(
         return Segmented(words)
     from tuiyan.text.explain.lattices import explain_segmentation
 
-    return Segmented(
-        words, explain_segmentation(max(RUN.findall(text), key=len, default=""), dictionary, method, words)
-    )
+    return Segmented(words, explain_segmentation(text, dictionary, method, words))
 
 
 def _spelled_out(words: list[str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from tuiyan.lessons.rl import worlds
 from tuiyan.lessons.rl.experience import EPISODES, EPSILON, RATE, SEEDS
 from tuiyan.rl import grid, training
 from tuiyan.rl.environments import opened
-from tuiyan.rl.explain import learning
+from tuiyan.rl.explain import learning, playing
 from tuiyan.rl.explain.views import View
 from tuiyan.working import Working
 from tuiyan.working.figures import short
@@ -79,7 +79,7 @@ def train(
     best = agents[int(np.argmax(scores))]
     working = Working(learning.METHODS[best.method])
     if record:
-        learning.watch(working, best, best.play(stage, seed), stage)
+        playing.watch(working, best, best.play(stage, seed), stage)
         working.add_scene(learning.learning_curves([agents]))
     said = say(
         "After {steps:,} steps of training, its mean return over {count} episodes is {score}.",
@@ -123,7 +123,7 @@ def watch(
     with stage:
         played = player.play(stage, seed)
     working = Working(learning.METHODS.get(player.method, say("Episode")))
-    learning.watch(working, player, played, stage)
+    playing.watch(working, player, played, stage)
     working.answer = [working.steps[-1].sentence]
     return Report(
         {
@@ -191,7 +191,8 @@ TRAIN = Lesson(
         "rewards which actions are worth most."
     ),
     to_try=say(
-        "Compare the arrows with those of value iteration. Then type CartPole as the environment, and wait a minute."
+        "Compare the arrows with those of value iteration. Then try FrozenLake as the environment; or CartPole, "
+        "which takes a minute for each seed."
     ),
     example=lambda language: {"episodes": "3000", "seeds": "3"},
     edit=worlds.editor(worlds.FOUR_BY_THREE),
@@ -208,6 +209,7 @@ WATCH = Lesson(
     to_try=say(
         "With no agent file, one is trained on the spot. Change the seed, under More settings, until it is unlucky."
     ),
+    edit=worlds.editor(worlds.FOUR_BY_THREE),
 )
 CLIFF = Lesson(
     cliff,

@@ -67,7 +67,7 @@ def chain(
         first = evened(as_array(start, "start", 1), np.zeros(len(cells), int))
     now, path = (
         found.distribution(first, whole_number("after", after)),
-        found.simulate(first, simulate, seed) if simulate else [],
+        found.simulate(first, whole_number("simulate", simulate, 0, 10**7), seed) if simulate else [],
     )
     working = chains.explain(found, first, after) if record else Working(say("Markov chain"))
     working.answer = chains.summary(found, now, after, path)

@@ -15,9 +15,9 @@ from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.text.language_models import modelled
 from tuiyan.lessons.text.options import COLUMN
 from tuiyan.text import segmentation
-from tuiyan.text.explain.lattices import TITLES
+from tuiyan.text.explain.lattices import TITLES, explain_segmentation
 from tuiyan.text.pinyin import from_pinyin, usual_model
-from tuiyan.text.segmentation import Dictionary, Method, agreement
+from tuiyan.text.segmentation import Dictionary, Method, agreement, common_words
 
 SENTENCE, SYLLABLES = "他们研究生命的起源", "ren gong zhi neng de li shi"
 
@@ -53,7 +53,7 @@ def segment(
 ) -> Report:
     check_output(save, (".txt",), dictionary, corpus, test)
     words, right = (
-        Dictionary.load(dictionary) if dictionary else None,
+        Dictionary.load(dictionary) if dictionary else common_words(),
         [line.split() for line in read_lines(test)] if test else [],
     )
     lines = list(read_lines(corpus, column)) if corpus else [sentence or ("".join(right[0]) if right else SENTENCE)]
@@ -65,8 +65,8 @@ def segment(
             report(say("Cutting"), number / len(texts))
             yield segmentation.segment(text, words, method).words
 
-    found, working = list(cut(lines)), segmentation.segment(lines[0], words, method, record=True).working
-    assert working
+    found = list(cut(lines))
+    working = explain_segmentation(lines[0], words, method, found[0])
     result: dict[str, Any] = {"lines": found} if corpus else {"words": found[0]}
     working.answer += [listing(each, " / ") for each in found[1:10]] + [
         say("There are {count:,} lines in all. --save writes them to a file.", count=len(found))

@@ -85,8 +85,10 @@ def edges(
 
 
 def _drag_threshold(values: dict[str, Any], edit: Edit, language: Language) -> Typed:
-    """One threshold pushes the other along."""
+    """The other threshold stays where it is shown, until this one pushes it along."""
     changes = dict(drag_slider(values, edit, language))
+    if "low" in changes and values.get("high") is None:
+        changes["high"] = str(edges(**values).result["high"])
     low, high = (float(str(changes[name])) if name in changes else values.get(name) for name in ("low", "high"))
     return (
         changes | dict.fromkeys(("low", "high"), next(iter(changes.values())))

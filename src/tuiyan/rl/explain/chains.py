@@ -16,7 +16,7 @@ DRAWN, WORKED_STEPS = 20, 20
 
 
 def summary(chain: MarkovChain, after: np.ndarray, steps: int, path: list[Any]) -> list[Any]:
-    stationary, absorption, said = chain.stationary(), chain.absorption(), []
+    stationary, absorption, said = chain.stationary(), chain.absorption(), list[Any]()
     for each in chain.classes[:8]:
         states = listing(["{", some(each.states, 8), "}"], "")
         said.append(
@@ -24,6 +24,7 @@ def summary(chain: MarkovChain, after: np.ndarray, steps: int, path: list[Any]) 
             if each.is_closed
             else say("{states} is transient.", states=states)
         )
+    said += [listing(["…"])] * (len(chain.classes) > 8)
     said += [say("One run: {path}.", path=some(path, 200, " → "))] * bool(path)
     headings = [
         say("State"),
@@ -34,14 +35,15 @@ def summary(chain: MarkovChain, after: np.ndarray, steps: int, path: list[Any]) 
         [state, *(short(value, 4) for value in values)]
         for state, *values in zip(chain.states[:150], after, *stationary[:6], strict=False)
     ]
-    said.append(Table(say("Distributions"), headings, rows))  # type: ignore[arg-type]
+    rows += [["…"] * len(headings)] * (len(chain.states) > 150)
+    said.append(Table(say("Distributions"), headings, rows))
     if absorption.transient:
         ends = [say("Ends in {states}", states=some(each.states, 3)) for each in chain.classes if each.is_closed][:6]
         rows = [
             [state, *(short(p, 4) for p in chances[:6]), short(count, 4)]
             for state, chances, count in list(zip(*absorption, strict=True))[:150]
         ]
-        said.append(Table(say("Absorption"), [say("State"), *ends, say("Expected steps")], rows))  # type: ignore[arg-type]
+        said.append(Table(say("Absorption"), [say("State"), *ends, say("Expected steps")], rows))
     return said
 
 

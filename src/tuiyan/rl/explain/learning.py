@@ -1,4 +1,4 @@
-"""Updates along an episode, learning curves, and an agent at work."""
+"""Learning from experience: updates along an episode, learning curves, bandits and estimates."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from tuiyan.core.language import listing, say
-from tuiyan.rl.agents import Agent, Episode
+from tuiyan.rl.agents import Agent
 from tuiyan.rl.bandits import Pulls, scores
 from tuiyan.rl.episodes import Transition
-from tuiyan.rl.explain.views import View, action_name
+from tuiyan.rl.explain.views import View
 from tuiyan.rl.mdp import MDP
 from tuiyan.rl.tabular import QTable, control
 from tuiyan.working import Code, Table, Working, formula
-from tuiyan.working.figures import clipped, curves, sample, short, some, term
+from tuiyan.working.figures import clipped, curves, sample, short, term
 from tuiyan.working.palette import heat
-from tuiyan.working.scenes import Bars, Canvas, Chart, Matrix
-from tuiyan.working.timeline import Frames
+from tuiyan.working.scenes import Bars, Chart, Matrix
 
 METHODS = {"q-learning": say("Q-learning"), "sarsa": say("SARSA"), "dqn": say("DQN"), "reinforce": say("REINFORCE")}
 STRATEGIES = {"greedy": say("Greedy"), "epsilon-greedy": say("ε-greedy"), "ucb": say("UCB")}
@@ -130,54 +129,6 @@ def learning_curves(groups: Sequence[Sequence[Agent]], floor: float = -np.inf) -
     return chart
 
 
-def watch(working: Working, agent: Agent, episode: Episode, env: Any) -> None:
-    """Adds a picture of the episode, and a step for each of its moments."""
-    mdp: MDP | None = getattr(env, "mdp", None)
-    frames, name, shown = Frames(), env.spec.id if env.spec else "", episode.moments[:200]
-    if mdp is not None and agent.q is not None:
-        view = View(working, mdp, abs(agent.q.max(axis=1)).max())
-        view.show(agent.q.max(axis=1), agent.policy)
-    elif name.startswith("CartPole"):
-        canvas = working.add_scene(Canvas(say("Episode"), 600, 220))
-        canvas.add("line", (0, 190, 600, 190), "closed")
-    else:
-        sums = np.cumsum([0, *(moment.reward for moment in shown)])
-        chart = working.add_scene(
-            curves(say("Episode"), (say("Step"), say("Return")), range(len(sums)), [(None, sums)], 0)
-        )
-    for number, (observation, action, reward) in enumerate(shown):
-        place = mdp.states[observation] if mdp else some(list(map(short, np.ravel(observation))))
-        values = some(
-            [
-                listing([action_name(mdp, each), short(score)], " ") if mdp else short(score)
-                for each, score in enumerate(agent.scores(observation, env.observation_space))
-                if score > -np.inf
-            ]
-        )
-        said = say(
-            "At {state}, the actions score {values}. It takes {action}, and gets {reward}.",
-            state=place,
-            values=values,
-            action=action_name(mdp, action) if mdp else action,
-            reward=reward,
-        )
-        working.add_step(said)
-        if mdp is not None and agent.q is not None:
-            view.point_at(observation)
-        elif name.startswith("CartPole"):
-            x, angle = 300 + 115 * observation[0], observation[2]
-            pole = canvas.add("line", (x, 165, x + 130 * np.sin(angle), 165 - 130 * np.cos(angle)), "current")
-            frames.show([canvas.add("box", (x - 30, 162, 60, 26, 4), "open"), pole])
-        else:
-            frames.show([chart.add_dot((number + 1, sums[number + 1]), "current", 6)])
-    facts = {"count": len(episode.moments), "total": short(episode.total)}
-    working.add_step(
-        say("The episode ends after {count:,} {count:step|steps}, with a return of {total}.", **facts)
-        if episode.terminated
-        else say("The episode is cut short after {count:,} {count:step|steps}, with a return of {total}.", **facts)
-    )
-
-
 def explain_bandit(arms: Sequence[float], found: dict[str, Pulls], chosen: str, exploration: float) -> Working:
     working, pulls = Working(STRATEGIES[chosen]), len(found[chosen].regret)
     working.conventions = [
@@ -199,7 +150,7 @@ def explain_bandit(arms: Sequence[float], found: dict[str, Pulls], chosen: str, 
     for time, (arm, reward) in enumerate(found[chosen].first_run):
         marks, sums = scores(wins, counts, exploration * (chosen == "ucb")), []
         for a in np.flatnonzero(counts)[:5]:
-            bonus = formula(r"+ ? \sqrt{\ln ? / ?}", exploration, time, counts[a]) if chosen == "ucb" else formula("")
+            bonus = formula(r"+ ? \sqrt{(\ln ?) / ?}", exploration, time, counts[a]) if chosen == "ucb" else formula("")
             sums.append(formula(r"\#?\colon\; ? / ? ? = ?", a + 1, wins[a], counts[a], bonus, short(marks[a])))
         facts = {"arm": arm + 1, "reward": reward}
         working.add_step(

@@ -42,16 +42,16 @@ def values_table(mdp: MDP, values: np.ndarray, policy: np.ndarray | None) -> Tab
 
 
 class GridScene(Canvas):
-    def __init__(self, world: GridWorld, buttons: Sequence[tuple[str, Any]], steps: Any) -> None:
+    def __init__(self, world: GridWorld, buttons: Sequence[tuple[str, Any]], is_editable: bool) -> None:
         (rows, columns), self.world = world.marks.shape, world
         super().__init__(say("Grid"), max(columns * SIDE, 130 * len(buttons)) + 4, rows * SIDE + 4 + 44 * bool(buttons))
-        self.steps, self.parts = steps, {}
+        self.parts = {}
         for (row, column), mark in np.ndenumerate(world.marks):
             (x, y), look = self.centre((row, column)), {"#": "wall", "C": "fault"}.get(mark, "plain")
             box = self.add("cell", (x - SIDE / 2, y - SIDE / 2, SIDE, SIDE), look)
-            box.handle = Handle("click", f"cell {row} {column}")
+            box.handle = Handle("click", f"cell {row} {column}") if is_editable else None
             corner = self.add("text", (x - 17, y - 22, 11), "label", None if mark in ".#" else mark, 1)
-            corner.handle = Handle("type", f"pay {row} {column}") if mark not in ".#SC" else None
+            corner.handle = Handle("type", f"pay {row} {column}") if is_editable and mark not in ".#SC" else None
             self.parts[row, column] = (
                 box,
                 self.add("text", (x, y - 4, 15), layer=1),
@@ -78,11 +78,18 @@ class GridScene(Canvas):
 class View:
     """A grid if it is one; otherwise a row for each of the first states. `scale` is the value of the deepest colour."""
 
-    def __init__(self, working: Working, mdp: MDP, scale: float, buttons: Sequence[tuple[str, Any]] = ()) -> None:
+    def __init__(
+        self,
+        working: Working,
+        mdp: MDP,
+        scale: float,
+        buttons: Sequence[tuple[str, Any]] = (),
+        is_editable: bool = True,
+    ) -> None:
         self.mdp, self.scale, self.frames = mdp, scale if 0 < scale < np.inf else 1, Frames()
         self.grid = self.rows = None
         if isinstance(mdp, GridWorld) and mdp.marks.size <= MOST_CELLS:
-            self.grid = working.add_scene(GridScene(mdp, buttons, working.steps))
+            self.grid = working.add_scene(GridScene(mdp, buttons, is_editable))
         else:
             names = [clipped(str(state)) for state in mdp.states[:MOST_STATES]]
             self.rows = working.add_scene(Matrix(say("Values"), names, ["V", say("Action")]))

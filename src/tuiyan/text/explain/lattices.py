@@ -7,7 +7,7 @@ from tuiyan.core.language import listing, say
 from tuiyan.text.explain.ngrams import chance
 from tuiyan.text.ngrams import NGram
 from tuiyan.text.pinyin import Column, Spelling
-from tuiyan.text.segmentation import METHODS, Dictionary, best_onward
+from tuiyan.text.segmentation import METHODS, RUN, Dictionary, best_onward
 from tuiyan.working import Working, formula
 from tuiyan.working.figures import short, term
 from tuiyan.working.scenes import Canvas
@@ -21,7 +21,7 @@ TITLES = {
 LEGEND = [("current", say("tried")), ("path", say("chosen"))]
 
 
-def explain_segmentation(run: str, dictionary: Dictionary, method: str, words: list[str]) -> Working:
+def explain_segmentation(text: str, dictionary: Dictionary, method: str, words: list[str]) -> Working:
     working = Working(TITLES[method], answer=[listing(words, " / ")])
     working.conventions = [
         say(
@@ -29,6 +29,7 @@ def explain_segmentation(run: str, dictionary: Dictionary, method: str, words: l
             "word counts as a word seen once."
         )
     ]
+    run = max(RUN.findall(text), key=len, default="")[:1000]
     cuts = METHODS[method](run, dictionary)
     run = run[: max((cut for cut in cuts if cut <= LONGEST), default=0)]
     cuts, spans = (
