@@ -18,9 +18,11 @@ SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso-8859-1
 
 
 class Message(NamedTuple):
+    """A text to classify. `hour` is when it was sent, from 0 to 23 on the sender's clock."""
+
     text: str
     subject: str = ""
-    hour: int | None = None  # On the sender's clock.
+    hour: int | None = None
 
 
 class _Visible(HTMLParser):

@@ -32,11 +32,17 @@ class Episode(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Agent:
-    """It has a table `q`, or the `layers` of a network: weights and biases in turn. Acting needs no PyTorch."""
+    """What `train` learned. Acting needs no PyTorch.
+
+    - `q`: a table of states × actions; or None, and `layers` has a network's weights and biases in turn.
+    - `returns`: of each training episode. `steps` counts the steps of them all.
+    - `env_name`: Gymnasium's name for its environment, which `play` and `score` use by default.
+    - `status`: "limit" if training ran out of time.
+    """
 
     method: str
     env_name: str | None
-    returns: np.ndarray = field(repr=False)  # Of each training episode.
+    returns: np.ndarray = field(repr=False)
     steps: int
     q: np.ndarray | None = field(default=None, repr=False)
     layers: list[np.ndarray] = field(default_factory=list, repr=False)
@@ -44,6 +50,7 @@ class Agent:
 
     @property
     def policy(self) -> np.ndarray:
+        """The number of the best action in each state, for a table."""
         assert self.q is not None, "Only a table has a policy for every state."
         return self.q.argmax(axis=1)
 
@@ -60,7 +67,9 @@ class Agent:
         )
 
     def play(self, env: Any = None, seed: int = 0) -> Episode:
-        """One episode of its best actions. An environment with a `render_mode` of "human" shows it."""
+        """One episode of its best actions, with `moments` (observation, action, reward), `total` and `terminated`. An
+        environment with a `render_mode` of "human" shows it.
+        """
         env = self._fitting(env)
         observation, moments = env.reset(seed=whole_number("seed", seed))[0], []
         for _ in range(longest_in(env)):
@@ -73,7 +82,7 @@ class Agent:
         return Episode(moments, observation, bool(terminated))
 
     def score(self, env: Any = None, episodes: int = 100, seed: int = 0) -> float:
-        """The mean return."""
+        """The mean return of so many episodes of its best actions."""
         env = self._fitting(env)
         return float(
             np.mean([self.play(env, seed + number).total for number in range(whole_number("episodes", episodes, 1))])
@@ -98,6 +107,7 @@ class Agent:
         return env
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file for `rl.load`."""
         learned = {"q": self.q, "layers": {str(number): layer for number, layer in enumerate(self.layers)}}
         write_model(
             path,
@@ -118,6 +128,7 @@ def longest_in(env: Any) -> int:
 
 
 def load(path: PathOrSource) -> Agent:
+    """The agent that `Agent.save` wrote."""
     source = Source.open(path)
     kind, stored = read_model(source)
     if kind != "Agent":

@@ -39,7 +39,11 @@ def bandit(
     runs: int = 100,
     seed: int = 0,
 ) -> Pulls:
-    """All the runs go side by side. Of equal arms, the first is pulled."""
+    """Play `runs` times, side by side, on arms that pay 1 with these probabilities. Of equal arms, the first is pulled.
+
+    `epsilon` is for "epsilon-greedy", and `exploration` is UCB's c in Q + c √(ln t / n). The result has the mean
+    `regret` after each pull, and each arm's mean `counts` of pulls.
+    """
     if not 2 <= len(arms) <= 1000:
         raise InputError(say("A bandit has from 2 to 1,000 arms."), "arms")
     chances, random = (

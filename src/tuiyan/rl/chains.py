@@ -34,7 +34,9 @@ class Absorption(NamedTuple):
 
 
 class MarkovChain:
-    """`matrix[i, j]` is the probability of going from state i to state j."""
+    """A Markov chain, with `states` for their names. `matrix[i, j]` is the probability of going from state i to state
+    j.
+    """
 
     def __init__(self, matrix: Any, states: Sequence[Any] | None = None) -> None:
         self.matrix = square_matrix(matrix, "matrix")
@@ -78,6 +80,7 @@ class MarkovChain:
             now = now @ self.matrix
 
     def distribution(self, start: Any, steps: int) -> np.ndarray:
+        """The probability of each state after so many steps from a state, or from a probability for each state."""
         each, is_dense = self.distributions(start), len(self.states) <= 5 * DENSE
         now, power = next(each), self.matrix.toarray() if is_dense else None
         whole_number("steps", steps, 0, 10**18 if is_dense else 10**6)
@@ -95,7 +98,8 @@ class MarkovChain:
 
     @functools.cached_property
     def classes(self) -> list[Class]:
-        """Along an edge, the distance from a fixed state of the class slips by a multiple of the period."""
+        """The groups of `states` that can all reach each other, each with `is_closed` (recurrent) and its `period`."""
+        # Along an edge, the distance from a fixed state of the class slips by a multiple of the period.
         (labels, is_closed), (tails, heads) = self._labels, self.matrix.nonzero()
         tails, heads = (ends[labels[tails] == labels[heads]] for ends in (tails, heads))
         inner = sparse.csr_array((np.ones(len(tails)), (tails, heads)), self.matrix.shape)
@@ -108,7 +112,9 @@ class MarkovChain:
         ]
 
     def stationary(self) -> np.ndarray:
-        """A row for each closed class. Any mixture of them is stationary too."""
+        """The distributions that a step leaves as they are: a row for each closed class. Any mixture of them is
+        stationary too.
+        """
         labels, closed = self._labels[0], self._closed()
         found = np.zeros((len(closed), len(labels)))
         for row, label in zip(found, closed, strict=True):
@@ -121,6 +127,9 @@ class MarkovChain:
         return found / found.sum(axis=1, keepdims=True)
 
     def absorption(self) -> Absorption:
+        """From each `transient` state: the `probabilities` of ending in each closed class, and the expected `steps`
+        until then.
+        """
         (labels, is_closed), closed = self._labels, self._closed()
         transient = np.flatnonzero(~is_closed[labels])
         rows = self.matrix[transient]
@@ -135,6 +144,7 @@ class MarkovChain:
         return closed
 
     def simulate(self, start: Any, steps: int, seed: int = 0) -> list[Any]:
+        """The states of one random run, with the start first."""
         dice, starts, ends = (
             random.Random(seed),
             self.matrix.indptr.tolist(),

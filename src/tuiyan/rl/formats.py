@@ -127,8 +127,8 @@ def evened(chances: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def read_mdp(path: PathOrSource, discount: float = 1.0, terminal: list[str] | None = None) -> MDP:
-    """Rows of state, action, next state, probability and reward. A state with no rows of its own is terminal; if
-    `terminal` is given, it must be one of those.
+    """An MDP from a table of state, action, next state, probability and reward. A state with no rows of its own is
+    terminal; if `terminal` is given, it must be one of those.
     """
     table = read_tables(Source.open(path))[0]
     if not (found := _columns(table, list(HEADINGS), ["state", "action", "onward", "reward"])):
@@ -171,8 +171,9 @@ def _refuse_slips(
 
 
 def read_chain(path: PathOrSource, are_sequences: bool = False) -> MarkovChain:
-    """A square matrix, with names or without; rows of from, to and probability; or a sequence of states on each line.
-    Whole counts may stand for the probabilities, if the states have names.
+    """A chain from a file: a square matrix, with names or without; rows of from, to and probability; or a sequence of
+    states on each line, which `are_sequences` insists on. Whole counts may stand for the probabilities, if the states
+    have names.
     """
     table, faults = read_tables(Source.open(path))[0], []
     for read in () if are_sequences else (_matrix, _edges):  # Three rows of three numbers could be either.

@@ -23,13 +23,15 @@ TOKEN = re.compile(rf"\({NUMBER}\)|{NUMBER}|[^\s,;|]")
 
 
 class GridWorld(MDP):
-    """In `grid`, . is a cell, S the start, # a wall, a number an exit that pays it, G an exit that pays 0, (5) a cell
-    whose step pays 5, and C a cliff, which costs 100 and leads back to the start. `grid` may also be (rows, columns).
+    """An MDP on a grid, whose actions are up, right, down and left. The default is the textbook's 4 × 3 world.
 
-    step          is paid for each move
-    slip          is the chance of going sideways, half each way. Walking into a wall leaves you where you were
-    exits, walls  add to the grid. Cells are (row, column), from 1 at the top left
-    on_entering   an exit pays when it is entered, in place of the step, and is itself worth 0
+    - `grid`: (rows, columns), or text in which `.` is a cell, `S` the start, `#` a wall, a number an exit that pays it,
+      `G` an exit that pays 0, `(5)` a cell whose step pays 5, and `C` a cliff, which costs 100 and leads back to the
+      start.
+    - `step`: the reward for each move.
+    - `slip`: the chance of going sideways, half each way. Walking into a wall leaves you where you were.
+    - `exits`, `walls`: add to the grid. Cells are (row, column), from 1 at the top left.
+    - `on_entering`: an exit pays when it is entered, in place of the step, and is itself worth 0.
     """
 
     def __init__(

@@ -24,12 +24,16 @@ class Outcomes(NamedTuple):
 
 
 class MDP:
-    """transitions   for each action, an S × S matrix, dense or sparse
-    rewards       S × A; or one for each state; or an S × S matrix for each action. −inf forbids an action
-    terminal      states in which nothing more happens. Their rows and rewards are not used
+    """A Markov decision process with S states and A actions.
 
-    `matrix` has a row for each action and state, number a·S + s. What a row lacks of 1 is the chance that the
-    episode ends.
+    - `transitions`: for each action, an S × S matrix, dense or sparse.
+    - `rewards`: S × A; or one for each state; or an S × S matrix for each action. −inf forbids an action.
+    - `states`, `actions`: their names. By default, numbers from 0.
+    - `terminal`: states in which nothing more happens. Their rows and rewards are not used.
+    - `start`: the state in which an episode begins, or an array with a probability for each.
+
+    `matrix` has a row for each action and state, number a·S + s. What a row lacks of 1 is the chance that the episode
+    ends.
     """
 
     def __init__(
@@ -73,7 +77,7 @@ class MDP:
 
     @classmethod
     def from_gymnasium(cls, env: Any, discount: float = 0.99) -> "MDP":
-        """A toy-text environment, or its name."""
+        """The model of a toy-text environment, such as "FrozenLake", given itself or its name."""
         from tuiyan.rl.environments import opened
 
         inner = opened(env).unwrapped
@@ -145,6 +149,7 @@ class MDP:
 
     @functools.cached_property
     def outcomes(self) -> Outcomes:
+        """Every transition, as columns of state, action, onward, probability, reward and ends."""
         entries = self.matrix.tocoo()
         action, state = np.divmod(entries.row, len(self.states))
         is_terminal = np.bincount(state, minlength=len(self.states)) == 0
@@ -154,6 +159,7 @@ class MDP:
         return Outcomes(state, action, entries.col, entries.data, self.rewards[state, action], is_terminal[entries.col])
 
     def q_values(self, values: np.ndarray) -> np.ndarray:
+        """S × A: the reward of each action, plus the discounted `values` of where it leads."""
         return self.rewards + self.discount * (self.matrix @ values).reshape(-1, len(values)).T
 
     def following(self, policy: np.ndarray) -> tuple[Any, np.ndarray]:
@@ -167,7 +173,9 @@ class MDP:
         return matrix, (policy * np.where(policy > 0, self.rewards, 0)).sum(axis=1)
 
     def read_policy(self, policy: Any) -> np.ndarray:
-        """From "random"; a dict of names, in which states that are left out act at random; or an array."""
+        """S × A probabilities, from "random"; a dict of state to action, in which states that are left out act at
+        random; or an array of actions' numbers or of probabilities.
+        """
         is_allowed = self.rewards > -np.inf
         shares = is_allowed / is_allowed.sum(axis=1, keepdims=True)
         if isinstance(policy, dict):

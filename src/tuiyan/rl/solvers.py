@@ -29,10 +29,18 @@ RECORDED_STAGES, MOST_POLICY_CELLS = 60, 2**28
 
 @dataclass(frozen=True)
 class Solution:
+    """What `solve` or `evaluate` found.
+
+    - `values`: one for each state. None is further than `error` from the true one.
+    - `policy`: an action's number for each state; with a horizon, a row of them for each time; from `evaluate`, S × A
+      probabilities.
+    - `status`: "solved", "diverges" or "limit". For the last two, `reason` says why.
+    """
+
     status: Literal["solved", "diverges", "limit"]
     values: np.ndarray
-    policy: np.ndarray  # An action's number for each state. With a horizon, a row of them for each time.
-    error: float  # No value is further than this from the true one.
+    policy: np.ndarray
+    error: float
     sweeps: int
     reason: Text | None = None
     working: "Working | None" = field(default=None, repr=False, compare=False)
@@ -51,8 +59,12 @@ def solve(
     engine: Engine = "auto",
     record: bool = False,
 ) -> Solution:
-    """The best values and policy: for ever, or for `horizon` steps. A working shows value iteration unless a method
-    is named. Policy iteration begins with each state's first action, or with `start_policy`.
+    """The best values and policy, to within `tolerance`: for ever, or for `horizon` steps.
+
+    - `method`: "auto" is the fastest; but a working shows value iteration.
+    - `in_place`: a sweep uses each new value at once.
+    - `evaluation_sweeps`: between the improvements of modified policy iteration.
+    - `start_policy`: where policy iteration begins. By default, each state's first action.
     """
     job, order = _Job(mdp, tolerance, time_limit, engine, record), _order(in_place)
     method = "value-iteration" if one_of("method", method, get_args(Method)) == "auto" and record else method

@@ -34,9 +34,10 @@ def train(
     engine: Engine = "auto",
     **network: Any,
 ) -> Agent:
-    """`env` is an MDP, a Gymnasium environment, or the name of one. "auto" is Q-learning if the states can be counted,
-    and otherwise DQN. For a table, by default, the learning rate of an entry's n-th update is 1 / n^0.6, and ε falls
-    from 1 to 0.05 over the first half of the episodes. `network` goes to `deep.dqn` or `deep.reinforce`.
+    """Learn to act from experience. `env` is an MDP, a Gymnasium environment, or the name of one. "auto" is Q-learning
+    if the states can be counted, and otherwise DQN. For a table, by default, the learning rate of an entry's n-th
+    update is 1 / n^0.6, and ε falls from 1 to 0.05 over the first half of the episodes. `network` goes to `deep.dqn` or
+    `deep.reinforce`.
     """
     one_of("method", method, get_args(Method)), whole_number("seed", seed), in_range("time_limit", time_limit)
     episodes = None if episodes is None else whole_number("episodes", episodes, 1, 10**8)

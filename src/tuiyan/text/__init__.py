@@ -8,12 +8,14 @@ if TYPE_CHECKING:
     from tuiyan.files.mail import Message as Message
     from tuiyan.text.classifier import TextClassifier as TextClassifier
     from tuiyan.text.comparison import bits_a_character as bits_a_character
+    from tuiyan.text.counting import Weighted as Weighted
     from tuiyan.text.counting import cooccurrence as cooccurrence
     from tuiyan.text.counting import ppmi as ppmi
     from tuiyan.text.counting import reduced as reduced
     from tuiyan.text.counting import tf_idf as tf_idf
     from tuiyan.text.deep.translation import train_translator as train_translator
     from tuiyan.text.deep.writers import train_writer as train_writer
+    from tuiyan.text.generation import LanguageModel as LanguageModel
     from tuiyan.text.labelled import read_labelled as read_labelled
     from tuiyan.text.labelled import read_pairs as read_pairs
     from tuiyan.text.ngrams import NGram as NGram
@@ -32,9 +34,10 @@ _HOMES = {
     "tuiyan.files.mail": "Message",
     ".classifier": "TextClassifier",
     ".comparison": "bits_a_character",
-    ".counting": "cooccurrence ppmi reduced tf_idf",
+    ".counting": "Weighted cooccurrence ppmi reduced tf_idf",
     ".deep.translation": "train_translator",
     ".deep.writers": "train_writer",
+    ".generation": "LanguageModel",
     ".labelled": "read_labelled read_pairs",
     ".ngrams": "NGram",
     ".pinyin": "from_pinyin",

@@ -43,10 +43,13 @@ def as_messages(texts: Texts) -> list[Message]:
 
 @dataclass(eq=False)
 class TextClassifier:
-    """features  "characters" are 1- to 4-grams (3 in Chinese), "words" 1- and 2-grams. "all" is
-              "characters" and "hand-made"
-    contains  words whose presence is a feature of its own
-    settings  of the model. A recurrent network reads the tokens themselves, and has no features
+    """Sorts texts into classes. A text is a string, or a `Message` with a subject and an hour.
+
+    - `model`: one of `learn`'s, or a recurrent network, which reads the tokens themselves and has no features.
+    - `features`: "characters" are 1- to 4-grams (3 in Chinese), and "words" 1- and 2-grams. "all" is "characters" and
+      "hand-made".
+    - `contains`: words whose presence is a feature of its own.
+    - `settings`: of the model.
     """
 
     model: Name = "logistic"
@@ -56,6 +59,7 @@ class TextClassifier:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def fit(self, texts: Texts, labels: Iterable[Any]) -> Self:
+        """Learn from a label for each text."""
         messages, (codes, self.classes_) = as_messages(texts), self._coded(texts, labels)
         one_of("features", self.features, get_args(Kinds)), whole_number("seed", self.seed, 0, 2**31 - 1)
         if one_of("model", self.model, get_args(Name)) in RECURRENT:
@@ -89,6 +93,7 @@ class TextClassifier:
         return rows if self.columns_ is None else rows[:, self.columns_].toarray()
 
     def predict_proba(self, texts: Texts) -> np.ndarray:
+        """A row for each text, and a column for each of `classes_`."""
         if not hasattr(self, "model_"):
             raise InputError(say("This model has learned nothing yet. Call fit first."))
         messages = as_messages(texts)
@@ -97,6 +102,7 @@ class TextClassifier:
         )
 
     def predict(self, texts: Texts) -> np.ndarray:
+        """The likeliest class of each text."""
         best = self.predict_proba(texts).argmax(axis=1)
         return self.classes_[best]
 
@@ -165,6 +171,7 @@ class TextClassifier:
 
     @classmethod
     def rebuilt(cls, stored: dict[str, Any]) -> Self:
+        """From what `save` stored."""
         self = cls(**stored["about"])
         self.classes_ = np.array(stored["classes"], object)
         if self.model in RECURRENT:

@@ -32,8 +32,9 @@ def bits_a_character(
     character_orders: Sequence[int] = (1, 2, 3, 4, 5, 6),
     word_orders: Sequence[int] = (1, 2, 3),
 ) -> list[Cost]:
-    """From sentences of words. Both kinds of model must be able to give back the same characters, with the ends of
-    lines.
+    """What the `tested` sentences cost under n-gram models of characters and of words, from the `taught` ones. Both are
+    lists of words. Each result has `by`, `order`, `perplexity` and `bits_a_character`. To be fair, a model of words
+    pays to spell each unknown word.
     """
     words = [list(taught), list(tested)]
     if not words[1]:

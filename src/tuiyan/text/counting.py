@@ -34,7 +34,9 @@ def unit_rows(matrix: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Weighted:
-    """Matrices are sparse, with a row for each document and a column for each word."""
+    """What `tf_idf` gives. `counts` and `weights` are sparse, with a row for each document and a column for each of the
+    `words`.
+    """
 
     vocabulary: Vocabulary
     counts: Any  # The bag of words.
@@ -59,6 +61,7 @@ class Weighted:
         return sparse.csr_array(counts / np.maximum(counts.sum(axis=1), 1)[:, None]) if self.tf == "share" else counts
 
     def key_words(self, document: int, count: int = 6) -> list[str]:
+        """The heaviest words of the document with this number."""
         row = self.weights[[document]]
         return [self.words[row.indices[n]] for n in np.lexsort([row.indices, -row.data])[:count] if row.data[n] > 0]
 
@@ -66,13 +69,13 @@ class Weighted:
         return _bag(self.vocabulary.encode([tokens]), len(self.vocabulary))
 
     def cosines(self, query: list[str]) -> np.ndarray:
-        """With each document. One with no weight at all has 0."""
+        """Of a list of tokens with each document. One with no weight at all has 0."""
         return unit_rows(self.weights) @ unit_rows(self.weigh(self.count(query))).toarray()[0]
 
 
 def tf_idf(documents: Sentences, tf: Frequency = "count", idf: Rarity = "log10") -> Weighted:
-    """tf is the count, its share of the document, or 1 + log₁₀ of it. idf is a logarithm of N / df; "smooth" is
-    scikit-learn's, 1 + ln((N + 1) / (df + 1)).
+    """Weigh the words of documents, each a list of tokens. tf is the count, its share of the document, or 1 + log₁₀ of
+    it. idf is a logarithm of N / df; "smooth" is scikit-learn's, 1 + ln((N + 1) / (df + 1)).
     """
     vocabulary, ids = Vocabulary.learn(documents)
     counts = _bag(ids, len(vocabulary))
@@ -106,7 +109,9 @@ def cooccurrence(
 
 
 def ppmi(counts: Any, power: float = 1.0) -> Any:
-    """max(0, log₂ P(w, c) / (P(w) P(c))). A `power` below 1 evens out P(c), so that rare contexts count for less."""
+    """Positive pointwise mutual information, from `cooccurrence`'s counts: max(0, log₂ P(w, c) / (P(w) P(c))). A
+    `power` below 1 evens out P(c), so that rare contexts count for less.
+    """
     pairs = sparse.coo_array(counts)
     words, contexts = pairs.sum(axis=1), pairs.sum(axis=0) ** in_range("power", power, 0, 1)
     information = np.log2(pairs.data * contexts.sum() / (words[pairs.row] * contexts[pairs.col]))
@@ -116,7 +121,7 @@ def ppmi(counts: Any, power: float = 1.0) -> Any:
 
 
 def reduced(words: list[str], matrix: Any, dimensions: int = 100) -> Vectors:
-    """U √Σ of the truncated singular value decomposition."""
+    """Short vectors from a matrix with a row for each word: U √Σ of its truncated singular value decomposition."""
     from sklearn.utils.extmath import randomized_svd
 
     report(say("Reducing the dimensions"))

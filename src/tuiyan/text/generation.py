@@ -21,7 +21,7 @@ class Draw(NamedTuple):
 
 
 class LanguageModel:
-    """A model supplies `chances` and `distribution`. A `start` is the beginning of a sentence, as a list of tokens."""
+    """What n-gram and recurrent models can all do. A `start` is the beginning of a sentence, as a list of tokens."""
 
     vocabulary: Vocabulary
     tokenizer: Tokenizer
@@ -32,18 +32,20 @@ class LanguageModel:
         raise AttributeError(name)
 
     def chances(self, ids: np.ndarray) -> np.ndarray:
+        """Of each token of encoded sentences, given those before it. A model supplies this and `distribution`."""
         raise NotImplementedError
 
     def distribution(self, before: Sequence[int]) -> np.ndarray:
+        """Of the next token, over the vocabulary, after the tokens with these numbers."""
         raise NotImplementedError
 
     def log_probabilities(self, sentences: Sentences) -> np.ndarray:
-        """log₁₀ for each sentence, with its </s>."""
+        """log₁₀ P of each sentence, with its `</s>`."""
         ids = self.vocabulary.encode(sentences)
         return np.add.reduceat(self._logs(ids), np.flatnonzero(ids == BEGIN), dtype=float)
 
     def perplexity(self, sentences: Sentences) -> float:
-        """Over all the words and each </s>. A word that is not known counts as <unk>."""
+        """Over all the words and each `</s>`. A word that is not known counts as `<unk>`."""
         ids = self.vocabulary.encode(sentences)
         if not len(ids):
             raise InputError(say("There is no text to test on."), "test")
@@ -66,6 +68,7 @@ class LanguageModel:
         return self.vocabulary.encode([start])[:-1].tolist()
 
     def next_words(self, start: Sequence[str] = (), count: int = 10) -> list[tuple[str, float]]:
+        """The likeliest next tokens, each with its probability."""
         return self.likeliest(self.distribution(self.opening(start)), whole_number("count", count, 1))
 
     def likeliest(self, chances: np.ndarray, count: int) -> list[tuple[str, float]]:
@@ -108,7 +111,9 @@ class LanguageModel:
         return found
 
     def search(self, start: Sequence[str] = (), width: int = 3, length: int = 20, *, penalty: float = 0) -> Beams:
-        """The likeliest ways to go on, by beam search."""
+        """The likeliest ways to go on, by beam search: the result's `ranked` has the `ids` and `log` (ln P) of each.
+        Finished paths are compared by ln P / length^`penalty`.
+        """
         before = self.opening(start)
 
         def logs(_: np.ndarray, prefixes: np.ndarray) -> np.ndarray:

@@ -33,9 +33,8 @@ class Labelled:
 def read_labelled(
     path: PathOrSource, text: str | None = None, label: str | None = None, is_training: bool = True
 ) -> Labelled:
-    """A table, whose columns `text` and `label` may name; or a folder or archive with a folder for each class.
-
-    Unless `is_training`, a .txt file has a text to a line.
+    """The `messages`, `labels` and `names` in a table, whose columns `text` and `label` may name; or in a folder or
+    archive with a folder for each class. Unless `is_training`, a .txt file has a text to a line.
     """
     source = Source.open(path, may_be_folder=True)
     if not is_training and source.suffix == ".txt" and text is None:
@@ -95,8 +94,8 @@ def _hour(cell: str) -> int | None:
 
 
 def read_pairs(path: PathOrSource, columns: Sequence[str] = ()) -> list[tuple[str, str]]:
-    """The `columns` of the source and the translation, by heading or number. By default, the first two that have
-    words.
+    """Sentences with their translations, from a table. `columns` names the two, by heading or number; by default they
+    are the first two that have words.
     """
     table = read_text_table(Source.open(path), columns)
     named = [place for place, name in enumerate(table.headings) if column_name(name) in SIDES]

@@ -28,11 +28,15 @@ USUAL_WEIGHT, UNIGRAM_WEIGHT = 0.5, 0.9
 
 @dataclass(eq=False)
 class NGram(LanguageModel):
-    """k          is added to each count by "add-k"
-    weights    of "interpolation", from the longest n-grams down. What they leave of 1 goes to the uniform distribution
-    discount   of "kneser-ney". By default, three for each order are estimated (modified Kneser-Ney)
-    min_count  words seen less often become <unk>
-    closed     leave <unk> out of the vocabulary, as exams often do
+    """A language model in which each token depends on the `order` − 1 before it. It scores and writes as any
+    `LanguageModel` does.
+
+    - `k`: is added to each count by "add-k".
+    - `weights`: of "interpolation", from the longest n-grams down. What they leave of 1 goes to the uniform
+      distribution.
+    - `discount`: of "kneser-ney". By default, three for each order are estimated (modified Kneser-Ney).
+    - `min_count`: words seen less often become `<unk>`.
+    - `closed`: leave `<unk>` out of the vocabulary, as exams often do.
     """
 
     order: int = 3
@@ -44,6 +48,7 @@ class NGram(LanguageModel):
     closed: bool = False
 
     def fit(self, sentences: Sentences) -> Self:
+        """Count the n-grams of lists of tokens, or of a `Corpus`."""
         whole_number("order", self.order, 1, MOST_ORDER), one_of("smoothing", self.smoothing, get_args(Smoothing))
         self.vocabulary, ids = Vocabulary.learn(sentences, whole_number("min_count", self.min_count, 1))
         self.tokenizer = getattr(sentences, "tokenizer", None) or Tokenizer("spaces")
@@ -147,7 +152,7 @@ class NGram(LanguageModel):
         return explain_sentence(self, sentence)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As an ARPA file."""
+        """Write an ARPA file, packed if its name ends in .gz."""
         from tuiyan.text.arpa import write_arpa
 
         write_arpa(path, self.vocabulary, self.tokenizer, self.levels)

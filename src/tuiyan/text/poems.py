@@ -34,6 +34,8 @@ def verse_draws(
 
 
 def verse(model: LanguageModel, first_line: str, lines: int = 4, *, temperature: float = 0.7, seed: int = 0) -> str:
-    """Every line is as long as the first. Rhyme and tone are left to the model."""
+    """A Chinese poem that goes on from its first line, by a model of characters. Every line is as long as the first.
+    Rhyme and tone are left to the model.
+    """
     start, draws = verse_draws(model, first_line, lines, temperature, seed)
     return "".join([*start, *(draw.token for draw in draws)])

@@ -33,8 +33,8 @@ EMPTY = say("The corpus is empty: there is no text to learn from.")
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """By "word", punctuation stands alone and Chinese is cut by rjieba. By "spaces", the text is taken as cut
-    already.
+    """A way to cut text into tokens. By "character", a space is ▁. By "word", punctuation stands alone and Chinese is
+    cut by rjieba. By "spaces", the text is taken as cut already, and its case is kept.
     """
 
     by: Unit = "word"
@@ -55,6 +55,7 @@ class Tokenizer:
         return cls(by or ("spaces" if is_cut else chinese if is_chinese else "word"), keep_case)
 
     def split(self, line: str) -> list[str]:
+        """The tokens of one line."""
         if not isinstance(line, str):
             raise InputError(say("Expected a text, not {value}.", value=quoted(line)), "text")
         if self.by == "spaces":
@@ -73,17 +74,23 @@ class Tokenizer:
         return [word for token in tokens for word in (rjieba.cut(token) if CHINESE.match(token) else (token,))]
 
     def join(self, tokens: Iterable[str]) -> str:
+        """Text from tokens, with spaces only where they belong."""
         if self.by == "character":
             return "".join(tokens).replace(SPACE, " ")
         return " ".join(tokens) if self.by == "spaces" else UNSPACED.sub("", " ".join(tokens))
 
 
 def tokenize(text: str, by: Unit | None = None, keep_case: bool = False) -> list[str]:
+    """The tokens of a text, by "character", "word" or "spaces". By default, characters for Chinese and words for the
+    rest.
+    """
     return Tokenizer.suited_to([str(text)], by, keep_case).split(text)
 
 
 class Corpus:
-    """The lines of a file, a folder or a table's column, as lists of tokens. They are read afresh each time."""
+    """The lines of a file, a folder or a table's column, as lists of tokens. They are read afresh each time. `by` is as
+    in `tokenize`, and `chinese` is its default for Chinese.
+    """
 
     def __init__(
         self,
@@ -99,6 +106,7 @@ class Corpus:
         self.tokenizer = Tokenizer.suited_to(first, by, keep_case, chinese)
 
     def lines(self) -> Iterator[str]:
+        """Not yet cut into tokens."""
         return read_lines(self.path, self.column)
 
     def __iter__(self) -> Iterator[list[str]]:

@@ -28,7 +28,9 @@ class Scored(NamedTuple):
 
 
 class Vectors:
-    """`matrix` has a row for each word. A word that is not found is looked for again in any case."""
+    """Word vectors: `vectors[word]` gives one. `matrix` has a row for each word. A word that is not found is looked for
+    again in any case.
+    """
 
     def __init__(self, words: Sequence[str], matrix: Any) -> None:
         self.words, self.matrix = list(words), np.asarray(matrix, np.float32)
@@ -47,12 +49,14 @@ class Vectors:
         return self.matrix[self.row(word)]
 
     def row(self, word: str) -> int:
+        """The word's number in `matrix`."""
         if word not in self:
             raise unknown_word(word, self.words)
         return self.rows[word if word in self.rows else word.casefold()]
 
     @functools.cached_property
     def units(self) -> np.ndarray:
+        """`matrix`, with each row scaled to length 1."""
         return self.matrix / np.maximum(np.linalg.norm(self.matrix, axis=1, keepdims=True), 1e-30)
 
     def similarity(self, first: str, second: str) -> float:
@@ -60,6 +64,7 @@ class Vectors:
         return float(self.units[self.row(first)] @ self.units[self.row(second)])
 
     def neighbours(self, word: str, count: int = 10) -> list[tuple[str, float]]:
+        """The nearest other words, each with its cosine."""
         return self._nearest([self.row(word)], [1], count)
 
     def analogy(self, a: str, b: str, c: str, count: int = 5) -> list[tuple[str, float]]:
@@ -84,7 +89,9 @@ class Vectors:
         return np.pad(axes, ((0, 2 - len(axes)), (0, 0))).T
 
     def score(self, path: PathOrSource) -> Scored:
-        """On a list of pairs of words with people's ratings, or of analogies with four words to a line."""
+        """Test on a file of word pairs with people's ratings, or of analogies with four words to a line. The `score` is
+        Spearman's ρ, or the share that are right. Lines with an unknown word are `skipped`.
+        """
         source = Source.open(path)
         rows = [cells for _, cells in read_tables(source)[0].rows if not cells[0].startswith(("#", ":"))]
         pairs = [pair for cells in rows if (pair := _rated(cells))]

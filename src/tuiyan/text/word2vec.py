@@ -120,8 +120,13 @@ def read(learner: Learner, ids: np.ndarray, rate: float, fall: float) -> None:
 
 @dataclass(eq=False)
 class Word2Vec:
-    """`sample` is the frequency above which words are thinned out; 0 keeps all. The rate falls evenly to nearly 0. With
-    more than one thread, two runs are not quite alike.
+    """Learns word vectors by skip-gram or CBOW, with negative sampling.
+
+    - `window`: the most words on each side.
+    - `negatives`: noise words for each real one.
+    - `sample`: the frequency above which words are thinned out; 0 keeps all.
+    - `learning_rate`: falls evenly to nearly 0.
+    - `threads`: with more than one, two runs are not quite alike.
     """
 
     dimensions: int = 100
@@ -136,6 +141,7 @@ class Word2Vec:
     threads: int = 1
 
     def fit(self, sentences: Sentences) -> Self:
+        """Learn from lists of tokens, or a `Corpus`. This sets `vectors`, and `losses` for each epoch."""
         for name, most in (
             ("dimensions", 2000),
             ("window", 100),
@@ -208,6 +214,7 @@ class Word2Vec:
         return inputs, outputs
 
     def explain(self) -> "Working":
+        """The map of words, epoch by epoch, and one step with its numbers."""
         from tuiyan.text.explain.vectors import explain_word2vec
 
         return explain_word2vec(self)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from tuiyan.vision.boxes import iou as iou
     from tuiyan.vision.boxes import precision_recall as precision_recall
     from tuiyan.vision.boxes import suppress as suppress
+    from tuiyan.vision.detection import Detector as Detector
     from tuiyan.vision.detection import load as load
     from tuiyan.vision.detection import train_detector as train_detector
     from tuiyan.vision.edges import canny as canny
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     ".boxes": "iou precision_recall suppress",
-    ".detection": "load train_detector",
+    ".detection": "Detector load train_detector",
     ".edges": "canny canny_stages",
     ".filters": "box convolve correlate gaussian median sharpen",
     ".optics": "Camera thin_lens",

@@ -25,15 +25,15 @@ def overlap(box: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def iou(box: Any, others: Any) -> np.ndarray:
-    """Intersection over union, with each of the others."""
+    """Intersection over union of a box with each of the others. A box is left, top, width and height."""
     box, others = as_boxes(box)[0], as_boxes(others)
     shared = overlap(box, others)
     return shared / (box[2] * box[3] + others[:, 2] * others[:, 3] - shared)
 
 
 def suppress(boxes: Any, most_iou: float = 0.3) -> list[int]:
-    """Boxes have a score in a fifth column. Gives the numbers of those that stay, best first; of equals, the
-    earlier.
+    """Non-maximum suppression of rows of left, top, width, height and score. Gives the numbers of those that stay, best
+    first; of equals, the earlier.
     """
     boxes, kept = as_boxes(boxes, 5), []
     in_range("iou", most_iou, 0, 1)
@@ -50,9 +50,8 @@ def precision_recall(
     closeness: Callable[[Any, Any], np.ndarray] = iou,
     least: float = 0.5,
 ) -> np.ndarray:
-    """From each scene's boxes: rows of a score, and the precision and recall of the boxes that reach it.
-
-    Each right box can be claimed only once.
+    """Rows of a score, and the precision and recall of the boxes that reach it. `found` and `right` have the boxes of
+    each scene. A box claims the closest right one that is left, if its `closeness` is at `least` so much.
     """
     verdicts = []
     for boxes, left in zip(found, map(as_boxes, right), strict=True):

@@ -63,7 +63,7 @@ class Level(NamedTuple):
 
 
 class Detector(Model):
-    """`classes` are the background's name and the thing's."""
+    """What `train_detector` gives as its `model`. `classes` are the background's name and the thing's."""
 
     build, chapter = window_network, "vision"
 
@@ -127,7 +127,9 @@ class Detector(Model):
         smallest: int | None = None,
         largest: int | None = None,
     ) -> np.ndarray:
-        """A row for each thing found: left, top, width, height and probability."""
+        """A row for each thing found: left, top, width, height and probability. `threshold` is the least probability,
+        `iou` the most overlap, and `smallest` and `largest` the heights to look for.
+        """
         boxes = self.candidates(list(self.pyramid(scene, smallest, largest)), threshold)
         return boxes[suppress(boxes, iou)]
 
@@ -213,8 +215,9 @@ def train_detector(
     record: bool = False,
     **settings: Any,
 ) -> Trained:
-    """From patches in a folder for each class. All but the `positive` class are background; it need not be named if the
-    others have names such as "negative" or "other". The `settings` are those of `neural`'s training.
+    """Train a `Detector`, which is the result's `model`. It takes patches in a folder for each class. All but the
+    `positive` class are background; it need not be named if the others have names such as "negative" or "other". The
+    `settings` are those of `neural`'s training.
     """
     plan, found = Plan(**settings), as_images(patches, size)
     found = found.joined() if found.test and found.names is not None else found
@@ -250,6 +253,7 @@ def train_detector(
 
 
 def load(path: PathOrSource) -> Detector:
+    """The detector that `Detector.save` wrote."""
     kind, stored = read_model(source := Source.open(path))
     if kind != "vision.Detector":
         raise source.error(say("This file holds a {kind}, which cannot be used here.", kind=quoted(kind)))

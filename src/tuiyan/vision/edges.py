@@ -200,8 +200,8 @@ def _grey(image: Any) -> np.ndarray:
 def canny(
     image: Any, sigma: float = 1.4, low: float | None = None, high: float | None = None, *, threads: int | None = None
 ) -> np.ndarray:
-    """True at the edges. The thresholds are on the length of the Sobel gradient, as in OpenCV; by default they are
-    chosen from the image. Colour is made grey first.
+    """Canny's edges, as an array of booleans. `sigma` smooths the image first, and colour is made grey. The thresholds
+    are on the length of the Sobel gradient, as in OpenCV; by default they are chosen from the image.
     """
     image = _grey(image)
     marks = _marks(image, sigma, *thresholds(image, sigma, low, high), threads)
@@ -225,6 +225,9 @@ class Stages:
 
 
 def canny_stages(image: Any, sigma: float = 1.4, low: float | None = None, high: float | None = None) -> Stages:
+    """Like `canny`, with every stage: `smoothed`, the slopes `gx` and `gy`, the `ridges` that non-maximum suppression
+    leaves, the thresholds `low` and `high`, and the `edges`.
+    """
     image = _grey(image)
     limits, smoothed = thresholds(image, sigma, low, high), correlate(image, smoothing(sigma), border="mirror")
     marks = _marks(image, sigma, *limits, None)[1 : len(image) + 1, 1 : image.shape[1] + 1]

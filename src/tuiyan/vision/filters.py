@@ -54,8 +54,13 @@ def correlate(
     keep_type: bool = False,
     threads: int | None = None,
 ) -> np.ndarray:
-    """Each channel is filtered alone. `fill` is for the border "constant". The result is of floats, unless `keep_type`
-    has it rounded and clipped to the image's own type.
+    """Slide a kernel over each channel, and sum its products with each window. An image is an array, a Pillow image or
+    a file's name; it and the kernel may also be typed, as "1 2; 3 4".
+
+    - `padding`: a number, "same", "valid" or "full".
+    - `border`: what lies beyond the image, by SciPy's names. "constant" uses `fill`.
+    - `flip`: convolve.
+    - `keep_type`: round and clip to the image's own type. Otherwise the result is of floats.
     """
     is_ready = isinstance(kernel, np.ndarray) and kernel.dtype == float and kernel.ndim == 2 and kernel.size
     fill = float(fill and in_range("fill", fill, -1e30, 1e30))
@@ -73,19 +78,22 @@ def correlate(
 
 
 def convolve(image: Any, kernel: Any, **settings: Any) -> np.ndarray:
-    """Correlation with the kernel turned half a turn."""
+    """Correlation with the kernel turned half a turn. The `settings` are those of `correlate`."""
     return correlate(image, kernel, flip=True, **settings)
 
 
 def box(image: Any, size: int = 3, **settings: Any) -> np.ndarray:
+    """The mean of each `size` × `size` window. The `settings` are those of `correlate`."""
     return correlate(image, box_kernel(size), **settings)
 
 
 def gaussian(image: Any, sigma: float = 1, radius: int | None = None, **settings: Any) -> np.ndarray:
+    """Gaussian blur. The kernel reaches out `radius` pixels, by default 4σ. The `settings` are those of `correlate`."""
     return correlate(image, gaussian_kernel(sigma, radius), **settings)
 
 
 def sharpen(image: Any, **settings: Any) -> np.ndarray:
+    """The image less its five-point Laplacian. The `settings` are those of `correlate`."""
     return correlate(image, KERNELS["sharpen"], **settings)
 
 
@@ -105,7 +113,7 @@ def median(
     border: Border = "reflect",
     threads: int | None = None,
 ) -> np.ndarray:
-    """Of an even number of values, the upper of the middle two, as in SciPy."""
+    """The median of each window. Of an even number of values, the upper of the middle two, as in SciPy."""
     image, shape = as_image(image), (whole_number("size", size, 1, LARGEST_MEDIAN),) * 2
     rows, columns = (
         sources(length, each, border) for length, each in zip(image.shape, margins_for(padding, shape), strict=False)

@@ -19,8 +19,8 @@ def _triples(points: Any, name: str) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """As in OpenCV, x is to the right, y is down and z is ahead. A point P of the world is at R P + t for the
-    camera.
+    """A pinhole camera. As in OpenCV, x is to the right, y is down and z is ahead. A point P of the world is at R P + t
+    for the camera.
     """
 
     focal_length: float = 1.0
@@ -38,7 +38,7 @@ class Camera:
         focal_length: float = 1,
         centre: tuple[float, float] = (0, 0),
     ) -> "Camera":
-        """In degrees: turned to the right, then tilted up, then rolled clockwise."""
+        """A camera at a position. Angles are in degrees: turned to the right, then tilted up, then rolled clockwise."""
         from scipy.spatial.transform import Rotation
 
         angles = [in_range(name, angle, -360, 360) for name, angle in (("yaw", yaw), ("pitch", pitch), ("roll", roll))]
@@ -51,13 +51,15 @@ class Camera:
         )
 
     def view(self, points: Any) -> np.ndarray:
+        """Rows of X, Y and Z in the world, as the camera has them."""
         return _triples(points, "points") @ np.transpose(self.rotation) + np.ravel(self.translation)
 
     def project(self, points: Any) -> np.ndarray:
-        """NaN for a point that is not in front of the camera."""
+        """The x and y in the image of each row of X, Y and Z. NaN for a point that is not in front of the camera."""
         return self.flatten(self.view(points))
 
     def flatten(self, seen: np.ndarray) -> np.ndarray:
+        """Points that are in the camera's frame already, divided by their depth."""
         depths = np.where(seen[:, 2:] > 1e-12, seen[:, 2:], np.nan)
         return self.focal_length * seen[:, :2] / depths + self.centre
 
@@ -75,7 +77,10 @@ class Focused:
 
 
 def thin_lens(focal_length: float, distance: float, aperture: float = 0, sensor: float | None = None) -> Focused:
-    """1/f = 1/u + 1/v. A diverging lens has a negative focal length. `aperture` is a diameter."""
+    """Where the image forms, by 1/f = 1/u + 1/v: its `image_distance` (negative if it is virtual) and `magnification`
+    (negative if it is upside down). With the `sensor`'s distance and the `aperture`'s diameter, also the diameter of a
+    point's `blur`. A diverging lens has a negative focal length.
+    """
     in_range("focal_length", abs(in_range("focal_length", focal_length, -1e12, 1e12)), 1e-9)
     power = 1 / focal_length - 1 / in_range("distance", distance, 1e-9, 1e15)
     image = 1 / power if power else math.inf

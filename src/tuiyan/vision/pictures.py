@@ -27,7 +27,9 @@ WRITTEN = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".npy")
 
 
 def read_image(path: PathOrSource, size: int | None = None) -> np.ndarray:
-    """Upright, and on white. Grey of 16 bits stays so; all else is 8. With a `size`, no side is longer than that."""
+    """A file as rows × columns, with a third axis if it has colour: upright, and on white. Grey of 16 bits stays so;
+    all else is 8. With a `size`, no side is longer than that.
+    """
     enough = size and (whole_number("size", size, 8, 20_000),) * 2
     picture = read_picture(Source.open(path), enough or None, keeps_depth=True)
     if not enough:
@@ -139,7 +141,9 @@ def as_pixels(
 def write_image(
     path: str | os.PathLike[str], values: np.ndarray, white: float | None = None, is_signed: bool = False
 ) -> None:
-    """In the format of its suffix. A .npy file keeps the values as they are, and PNG and TIFF keep 16-bit grey."""
+    """Write in the format of the suffix. `white` is the value that is shown as white, and `is_signed` stretches the
+    values, with 0 as mid-grey. A .npy file keeps them as they are, and PNG and TIFF keep 16-bit grey.
+    """
     suffix, file = one_of("suffix", Path(path).suffix.lower(), WRITTEN), io.BytesIO()
     if suffix == ".npy":
         np.save(file, values)

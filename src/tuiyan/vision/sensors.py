@@ -26,7 +26,7 @@ def alias(frequency: float, rate: float) -> float:
 
 
 def quantise(image: Any, bits: int) -> np.ndarray:
-    """To the nearest of 2^bits even levels from black to white."""
+    """Round each value to the nearest of 2^bits even levels from black to white."""
     image = as_image(image)
     gap = white_of(image) / (2 ** whole_number("bits", bits, 1, 16) - 1)
     if image.dtype.kind == "u":
@@ -46,7 +46,7 @@ def filters_of(shape: tuple[int, ...]) -> np.ndarray:
 
 
 def mosaic(image: Any) -> np.ndarray:
-    """What a sensor measures: one colour at each pixel."""
+    """What a sensor measures: one colour at each pixel, in the Bayer pattern RGGB."""
     image = as_image(image)
     if image.shape[2:] < (3,):
         raise InputError(say("This needs a colour image."), "image")
@@ -54,7 +54,7 @@ def mosaic(image: Any) -> np.ndarray:
 
 
 def demosaic(raw: Any) -> np.ndarray:
-    """Each missing colour is the mean of the nearest pixels that measured it."""
+    """Colour from a `mosaic`. Each missing colour is the mean of the nearest pixels that measured it."""
     raw = as_image(raw)
     if raw.ndim != 2 or min(raw.shape) < 2:
         raise InputError(say("A mosaic has one channel, and at least 2 × 2 pixels."), "image")

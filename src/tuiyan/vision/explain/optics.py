@@ -162,7 +162,11 @@ def explain_lens(focal_length: float, distance: float, aperture: float, sensor: 
     if math.isfinite(v):
         add_arrow(v, tall * found.magnification, "series2").appear()
     blur = say("On the sensor, a point becomes a disc {size} across.", size=short(found.blur))
-    blur = blur if found.blur > 1e-9 * aperture else say("On the sensor, a point stays a point: the image is sharp.")
+    blur = (
+        blur
+        if (found.blur or 0) > 1e-9 * aperture
+        else say("On the sensor, a point stays a point: the image is sharp.")
+    )
     working.add_step(blur, formula(r"? \times |1 - ? / ?| = ?", aperture, sensor, term(v), short(found.blur)))
     add_line([(sensor, -140), (sensor, 140)], "series5").appear()
     for edge in (half, -half):
