@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tuiyan import InputError, text
+from tuiyan.text import examples
 from tuiyan.text.pinyin import readings
 from tuiyan.text.segmentation import agreement
 
@@ -119,3 +120,8 @@ def test_the_default_model_writes_everyday_sentences(sentence):
 def test_word_lists_as_spreadsheets_save_them(tmp_path, content):
     (tmp_path / "words.csv").write_text(content, "utf-8")
     assert text.Dictionary.load(tmp_path / "words.csv").counts == {"研究": 5000, "生命": 20}
+
+
+def test_traditional_readers_get_traditional_examples():
+    for source in (examples.village("zh-Hant"), examples.messages("zh-Hant")):
+        assert source.text.encode("cp950", "replace").decode("cp950") == source.text  # Big5 has no simplified forms.

@@ -1,3 +1,5 @@
+import json
+
 import gensim
 import numpy as np
 import pytest
@@ -91,3 +93,9 @@ def test_ratings_are_found_in_any_column_and_nan_is_none(tmp_path, row):
     lines = [row.format(a="a", b=b, rating=rating) for b, rating in zip("bcd", (9, 5, 1), strict=True)]
     (tmp_path / "list.csv").write_text("\n".join([*lines, row.replace("7", "").format(a="b", b="c", rating="NaN")]))
     assert vectors.score(tmp_path / "list.csv")[:3] == ("pairs", pytest.approx(1), 3)
+
+
+def test_one_novel_is_enough_for_the_vectors_to_part(data, command):
+    novel = data / "text/en-novels/Doyle_Hound_1902.txt.gz"
+    found = json.loads(command("text", "word2vec", novel, "--words", "door moor", "--dimensions", 16, "--json")[1])
+    assert found["cosine"] < 0.7

@@ -5,6 +5,7 @@ import random
 
 from tuiyan.core.language import Language, Text, catalogue, say, translate
 from tuiyan.files.source import Source
+from tuiyan.text.segmentation import in_traditional
 
 CORPUS = {
     "en": "i like cats\ni like dogs\nyou like cats\ncats like fish\ndogs like bones\ni see cats and "
@@ -36,7 +37,7 @@ TRAITS = {
     "e": ["tastes sweet|味道 很 甜", "grows on a tree|长 在 树上", "is ripe|熟 了"],
 }
 THINGS = ["cat 猫 p", "dog 狗 p", "fox 狐狸 p", "apple 苹果 e", "pear 梨 e", "peach 桃子 e"]
-ANALOGY = {"en": "man king woman", "zh-Hans": "男人 国王 女人", "zh-Hant": "男人 国王 女人"}
+ANALOGY = {"en": "man king woman", "zh-Hans": "男人 国王 女人", "zh-Hant": "男人 國王 女人"}
 MESSAGES = [
     ("spam", "WIN a free prize now! Call 09061701461", "恭喜中奖！免费领取大奖，请致电4008123456"),
     ("spam", "Free entry! Text WIN to 80086 to claim your cash", "免费抽奖！回复8008领取现金"),
@@ -62,7 +63,7 @@ MESSAGES = [
 MESSAGE = {
     "en": "Are you ready to claim your free prize?",
     "zh-Hans": "免费大奖等你领取，马上点击",
-    "zh-Hant": "免费大奖等你领取，马上点击",
+    "zh-Hant": "免費大獎等你領取，馬上點擊",
 }
 POEMS = """床前明月光，疑是地上霜。举头望明月，低头思故乡。
 白日依山尽，黄河入海流。欲穷千里目，更上一层楼。
@@ -83,6 +84,10 @@ POEMS = """床前明月光，疑是地上霜。举头望明月，低头思故乡
 FIRST_LINE = "春江明月夜"
 
 
+def in_script(text: str, language: Language) -> str:
+    return in_traditional(text) if language == "zh-Hant" else text
+
+
 def corpus(language: Language) -> Source:
     return Source.from_text(CORPUS[language], "corpus.txt")
 
@@ -92,13 +97,13 @@ def village(language: Language) -> Source:
     is_chinese, lines = language != "en", []
     for *names, kinds in (each.split(maxsplit=2) for each in PEOPLE + THINGS):
         for trait in (trait for kind in kinds.split() for trait in TRAITS[kind]):
-            lines += [f"{names[is_chinese]} {trait.split('|')[is_chinese]}"] * 30
+            lines += [in_script(f"{names[is_chinese]} {trait.split('|')[is_chinese]}", language)] * 30
     return Source.from_text("\n".join(random.Random(0).sample(lines, len(lines))), "village.txt")
 
 
 def messages(language: Language) -> Source:
     names = {"spam": translate(say("spam"), language), "ham": translate(say("ham"), language)}
-    rows = (f"{names[kind]}\t{texts[language != 'en']}" for kind, *texts in MESSAGES)
+    rows = (f"{names[kind]}\t{in_script(texts[language != 'en'], language)}" for kind, *texts in MESSAGES)
     return Source.from_text("\n".join(["label\ttext", *rows]), "messages.tsv")
 
 

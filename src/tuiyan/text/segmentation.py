@@ -86,17 +86,34 @@ def _word_and_count(cells: list[str]) -> tuple[str, float] | None:
     return next((cell for cell in cells if cell not in numbers), cells[0]), int(count) if count.is_integer() else count
 
 
+def _listed() -> Iterator[list[str]]:
+    """A word, its traditional spelling if that differs, and its count."""
+    return map(str.split, Source.from_bytes("", Source.bundled("text/words.txt.gz").data).data.decode().splitlines())
+
+
+@functools.cache
+def _traditional() -> dict[str, str]:
+    return {row[0]: row[-2] for row in _listed()}
+
+
+def in_traditional(text: str) -> str:
+    """Word by word, by the list of common words. That is good enough for the examples, but not for users' text."""
+    spellings = _traditional()
+
+    def respelled(run: re.Match[str]) -> str:
+        words = segment(run[0], common_words(0)).words
+        return "".join(spellings.get(word, word) for word in words)
+
+    return CHINESE.sub(respelled, text)
+
+
 @functools.cache
 def common_words(script: int | None = None) -> Dictionary:
     """The `script` is 0 for simplified characters and −1 for traditional; by default, both."""
-    rows = (
-        line.split()
-        for line in Source.from_bytes("", Source.bundled("text/words.txt.gz").data).data.decode().splitlines()
-    )
     return Dictionary(
         {
             word: int(count)
-            for *spellings, count in rows
+            for *spellings, count in _listed()
             for word in (spellings if script is None else [spellings[script]])
         }
     )

@@ -14,7 +14,7 @@ from tuiyan.lessons.fields import About
 from tuiyan.lessons.lesson import Lesson, Report
 from tuiyan.lessons.text.language_models import modelled
 from tuiyan.lessons.text.options import COLUMN
-from tuiyan.text import segmentation
+from tuiyan.text import examples, segmentation
 from tuiyan.text.explain.lattices import TITLES, explain_segmentation
 from tuiyan.text.pinyin import from_pinyin, usual_model
 from tuiyan.text.segmentation import Dictionary, Method, agreement, common_words
@@ -120,7 +120,7 @@ SEGMENT = Lesson(
         "likeliest path weighs them all."
     ),
     to_try=say("Where does forward matching go wrong here? Then try 结婚的和尚未结婚的."),
-    example=lambda language: {"sentence": SENTENCE},
+    example=lambda language: {"sentence": examples.in_script(SENTENCE, language)},
     rival={"method": "forward"},
 )
 PINYIN = Lesson(

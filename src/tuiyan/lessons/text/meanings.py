@@ -30,15 +30,20 @@ COUNT = About(say("How many to list"), advanced=True, lab_most=1000)
 WINDOW = About(say("Window"), say("Words on each side."), per_side=True)
 DIMENSIONS = About(say("Dimensions"), lab_most=300)
 LEAST = About(say("Least count"), say("Rarer words are left out. By default 5, or 1 in a small corpus."), advanced=True)
-SUFFIXES = (".vec", ".bin")
+SUFFIXES, SMALL, TOKENS_TO_SEE = (".vec", ".bin"), 20_000, 3_000_000
 
 
 def _words_only(corpus: Any) -> Iterator[list[str]]:
     return ([token for token in each if token.isalnum() or any(map(str.isalnum, token))] for each in corpus)
 
 
-def _least_count(corpus: Any) -> int:
-    return 5 if any(total > 20_000 for total in itertools.accumulate(map(len, corpus))) else 1
+def _size(corpus: Any, most: int) -> int:
+    """In tokens. Counting stops once it is past `most`."""
+    total = 0
+    for total in itertools.accumulate(map(len, corpus)):
+        if total > most:
+            break
+    return total
 
 
 def _asked(words: str) -> list[str]:
@@ -136,7 +141,7 @@ def ppmi(
         _asked(words or ("" if corpus else examples.ANALOGY[language].split()[1])),
     )
     known, counts = counting.cooccurrence(
-        _words_only(read), window, _least_count(read) if min_count is None else min_count
+        _words_only(read), window, (5 if _size(read, SMALL) > SMALL else 1) if min_count is None else min_count
     )
     information = counting.ppmi(counts, power)
     working = explain_ppmi(known, counts, information, power, asked[0] if asked else None)
@@ -164,8 +169,12 @@ class Learning(Reading, total=False):
 
 def _learned(corpus: PathOrSource | None, options: Any, language: Language) -> Word2Vec:
     read = read_corpus(corpus or examples.village(language), options, chinese="word")
-    small = {"min_count": 1, "dimensions": 16, "epochs": 30, "sample": 0} if _least_count(read) == 1 else {}
-    return Word2Vec(**small | options).fit(_words_only(read))
+    # Five epochs of a single novel leave all the vectors pointing one way.
+    size = _size(read, TOKENS_TO_SEE // Word2Vec.epochs)
+    usual: dict[str, Any] = {"epochs": min(max(TOKENS_TO_SEE // max(size, 1), Word2Vec.epochs), 50)}
+    if size <= SMALL:
+        usual = {"min_count": 1, "dimensions": 16, "epochs": 30, "sample": 0}
+    return Word2Vec(**usual | options).fit(_words_only(read))
 
 
 def word2vec(
