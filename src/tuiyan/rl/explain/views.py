@@ -108,7 +108,8 @@ class View:
                 continue
             if values is not None:
                 box.set(heat(values[state] / self.scale))
-                number.set(text=short(values[state]) if values[state] == values[state] else "?")
+                digits = 2 if values[state] <= -10 else 3  # So that it fits its cell.
+                number.set(text="?" if np.isnan(values[state]) else short(values[state], digits))
             if policy is not None:
                 arrow.set(text=choices(self.mdp, policy, state))
 
