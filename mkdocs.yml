@@ -15,6 +15,7 @@ plugins:
           paths: [src]
           options:
             docstring_style: null
+            filters: ["!^_"]
             show_root_heading: true
             show_root_full_path: false
             show_if_no_docstring: true

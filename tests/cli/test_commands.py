@@ -59,6 +59,7 @@ def test_the_nearest_of_several_goals(command):
 def test_values_may_begin_with_a_minus_or_be_fractions(command):
     assert json.loads(command("basics", "slope", "-x^2", "--at", "-3/2", "--json")[1])["slope"] == 3
     assert command("basics", "matrix", "--vector", "-1,2") == command("basics", "matrix", "--vector=-1,2")
+    assert command("learn", "neighbours", "-k", 3) == command("learn", "neighbours", "--k", 3)
 
 
 def test_exit_statuses(command):

@@ -233,7 +233,7 @@ def test_the_bundled_lenet_reads_mnist_and_ink_on_paper(data, command, tmp_path)
         (page := Image.new("RGB", (400, 300), "#e8e0d0")).paste(ink, (150, 20))
         page = Image.fromarray((np.asarray(page) * np.linspace(1, 0.55, 400)[:, None]).astype(np.uint8))  # In shadow.
         page.save(tmp_path / f"={row}.jpg")
-    found = json.loads(command("neural", "predict", tmp_path, "--json", "--out", tmp_path / "out.csv")[1])
+    found = json.loads(command("neural", "predict", tmp_path, "--json", "--output", tmp_path / "out.csv")[1])
     assert found["predictions"] == list("7210414959")
     assert "'=0.jpg,7," in (tmp_path / "out.csv").read_text("utf-8-sig")
 
@@ -302,7 +302,7 @@ def test_a_classifier_reads_the_conditional_gans_digits(command, tmp_path):
     assert command("neural", "gan", "--conditional", "--save", tmp_path / "gan")[0] == 0
     made = neural.load(tmp_path / "gan").generate(300).reshape(300, -1)
     assert SVC().fit(DIGITS.pixels.reshape(-1, 64), DIGITS.labels).score(made, np.arange(300) % 10) > 0.9
-    assert command("neural", "predict", tmp_path / "gan", "--label", 3, "--out", tmp_path / "made.png")[0] == 0
+    assert command("neural", "predict", tmp_path / "gan", "--label", 3, "--output", tmp_path / "made.png")[0] == 0
     assert Image.open(tmp_path / "made.png").size == (80, 80)
 
 

@@ -40,9 +40,8 @@ class Parser(argparse.ArgumentParser):
             elif field.kind == "switch":
                 group.add_argument(field.flag, dest=field.name, action=argparse.BooleanOptionalAction, help=text)
             else:
-                group.add_argument(
-                    field.flag, dest=field.name, action="append", metavar=METAVARS[field.kind], help=text
-                )
+                flags = [field.flag[1:], field.flag] if len(field.flag) == 3 else [field.flag]
+                group.add_argument(*flags, dest=field.name, action="append", metavar=METAVARS[field.kind], help=text)
             self.flags += [field.flag] * (not about.positional)
 
     def read(self, arguments: Sequence[str]) -> dict[str, Any]:

@@ -68,6 +68,8 @@ def _spelled(element: ElementTree.Element) -> str:
         grouped[1] = f"({grouped[1]})"
     if tag == "msqrt":
         return f"√({''.join(parts)})"
+    if tag == "msup" and parts[1] in ("′", "″"):
+        return "".join(grouped)
     if tag == "msub" and parts[0] == "log":
         return f" log_{parts[1]} "
     if tag in ("msub", "munder", "msup", "mfrac"):

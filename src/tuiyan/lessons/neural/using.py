@@ -39,7 +39,9 @@ IMAGES = About(
     suffixes=(".png", ".jpg", ".jpeg", ".zip"),
 )
 LABEL = About(say("Class or style to make"), say("For a conditional GAN, or style transfer."), advanced=True)
-OUT = About(say("Write the results to this file"), say("CSV for a classifier; otherwise one PNG."), command_only=True)
+OUTPUT = About(
+    say("Write the results to this file"), say("CSV for a classifier; otherwise one PNG."), command_only=True
+)
 STROKES = About(
     say("Strokes"),
     say("x y for each point, from 0 to 280, with ; between points and | between strokes."),
@@ -52,7 +54,7 @@ def predict(
     model: Annotated[PathOrSource | None, MODEL] = None,
     images: Annotated[PathOrSource | None, IMAGES] = None,
     *,
-    out: Annotated[str | None, OUT] = None,
+    output: Annotated[str | None, OUTPUT] = None,
     label: Annotated[str | None, LABEL] = None,
     seed: Annotated[int, SEED] = 0,
     record: bool = False,
@@ -64,15 +66,19 @@ def predict(
     is_belief = bool(model) and read_model(sources[0])[0] == "DBNClassifier"
     loaded = _Belief(sources[0]) if is_belief else neural.load(model or "digits")
     is_classifier = hasattr(loaded, "chances")
-    if out is not None:
+    if output is not None:
         check_destination(
-            Path(out), (".csv",) if is_classifier else (".png",), [each.name for each in sources], "--out"
+            Path(output), (".csv",) if is_classifier else (".png",), [each.name for each in sources], "--output"
         )
     if model and not images and not hasattr(loaded, "generate"):
         raise InputError(say("Give the images to apply it to."), "images")
     found = None if hasattr(loaded, "generate") else loaded.read(images or examples.digits()[:20])
     found = found and (found.test or found if found.names is None else found.joined())
-    return _classify(loaded, found, out, record) if is_classifier and found else _make(loaded, found, out, label, seed)
+    return (
+        _classify(loaded, found, output, record)
+        if is_classifier and found
+        else _make(loaded, found, output, label, seed)
+    )
 
 
 class _Belief:
@@ -95,7 +101,7 @@ class _Belief:
         return self.model.predict_proba(images.as_rows())
 
 
-def _classify(model: Any, images: Images, out: str | None, record: bool) -> Report:
+def _classify(model: Any, images: Images, output: str | None, record: bool) -> Report:
     from tuiyan.neural.explain.classifiers import explain_predictions
 
     chances = model.chances(images)
@@ -105,19 +111,19 @@ def _classify(model: Any, images: Images, out: str | None, record: bool) -> Repo
     )
     names = np.arange(1, len(images) + 1) if images.names is None else images.names
     result = {"images": names, "predictions": guesses, "probabilities": chances.max(axis=1)}
-    if out:
+    if output:
         import pandas as pd
 
         from tuiyan.files.frames import write_csv
 
-        write_csv(out, pd.DataFrame(result))
+        write_csv(output, pd.DataFrame(result))
     if images.labels is not None and set(images.classes) <= set(model.classes):
         result["accuracy"] = share = np.mean(guesses == np.array(images.classes)[images.labels])
         working.answer.insert(0, say("It gets {share:.2%} of these images right.", share=float(share)))
     return Report(result, working)
 
 
-def _make(model: Any, images: Images | None, out: str | None, label: str | None, seed: int) -> Report:
+def _make(model: Any, images: Images | None, output: str | None, label: str | None, seed: int) -> Report:
     if images is None:
         made = model.generate(100, label, seed)
     elif hasattr(model, "translate"):
@@ -130,19 +136,19 @@ def _make(model: Any, images: Images | None, out: str | None, label: str | None,
         made = model.reconstruct(images)
     working = Working(
         say("Generated images"),
-        answer=[say("{count:,} images were made. --out or --html shows them.", count=len(made))],
+        answer=[say("{count:,} images were made. --output or --html shows them.", count=len(made))],
     )
     given = [] if images is None else [(say("What the network is given"), images.pixels[:SHOWN])]
     gallery = working.add_scene(Gallery(say("Images")))
     working.add_step(say("Generated images"))
     gallery.show(*given, (say("Generated images"), made[:SHOWN]))
-    if out:
+    if output:
         across = int(np.ceil(len(made) ** 0.5))
         tiles = np.pad([rgba(each)[..., :3] for each in made], ((0, -len(made) % across), (0, 0), (0, 0), (0, 0)))
         Image.fromarray(np.vstack([np.hstack(list(row)) for row in np.split(tiles, len(tiles) // across)])).save(
             file := io.BytesIO(), "png"
         )
-        write_for_user(out, file.getvalue())
+        write_for_user(output, file.getvalue())
     return Report({"count": len(made), "shape": made.shape[1:]}, working)
 
 

@@ -59,7 +59,7 @@ class Boards(Scene):
 
     def draw(self, language: Language) -> Drawing:
         caption = CAPTION * any(any(board.caption.text.values) for board in self.boards)
-        names = NAMES * any(board.row_names for board in self.boards)
+        names = max(_margin(board, language) for board in self.boards)
         caption += NAMES * any(board.column_names for board in self.boards)
         width = max(board.columns for board in self.boards) * SIDE + GAP + names
         height = max(board.rows for board in self.boards) * SIDE + GAP + caption
@@ -110,6 +110,10 @@ class Boards(Scene):
         return [caption, *rows] if caption else rows
 
 
+def _margin(board: Board, language: Language) -> float:
+    return max((max(NAMES, text_width(Track(name), FONT, language) + 14) for name in board.row_names), default=0)
+
+
 def _draw_board(drawing: Drawing, board: Board, left: float, top: float, language: Language) -> None:
     def centre(cell: Cell, lower: float = 0) -> tuple[float, float]:
         return left + (cell[1] + 0.5) * SIDE, top + (cell[0] + 0.5) * SIDE + lower
@@ -117,8 +121,9 @@ def _draw_board(drawing: Drawing, board: Board, left: float, top: float, languag
     for (row, column), item in board.cells.items():
         corner = (left + column * SIDE, top + row * SIDE)
         drawing.shapes.append(Shape("cell", (*corner, SIDE, SIDE), item.look, handle=item.handle))
+    margin = _margin(board, language)
     for row, name in enumerate(board.row_names):
-        drawing.write("text", (left - NAMES / 2, centre((row, 0))[1]), FONT, Track("label"), Track(name))
+        drawing.write("text", (left - margin / 2, centre((row, 0))[1]), FONT, Track("label"), Track(name))
     for column, name in enumerate(board.column_names):
         drawing.write("text", (centre((0, column))[0], top - NAMES / 2), FONT, Track("label"), Track(name))
     for cells, item in board.trails:
@@ -130,7 +135,7 @@ def _draw_board(drawing: Drawing, board: Board, left: float, top: float, languag
             (item.note, 10, 11 if has_both else 14, None),
         ):
             if len(track.steps) > 1 or track.values[0] is not None:
-                fitting = min(size, (SIDE - 3) / (text_width(track, 1, language) or 1))
+                fitting = min(size, (SIDE - 6) / (text_width(track, 1, language) or 1))
                 drawing.write("text", centre(cell, lower * has_both), fitting, item.look, track, handle)
     for cell, item in board.tokens:
         x, y = centre(cell)

@@ -194,6 +194,7 @@ export class Player {
     this.fit();
     for (const name of ["steps", "scenes", "tables"]) this.root.classList.toggle(`no-${name}`, !working[name].length);
     this.root.classList.toggle("no-code", !working.code);
+    this.root.classList.toggle("many-formulas", working.steps.some(([, , formulas]) => formulas.length > 2));
     this.heading.textContent = working.title;
     this.answer.replaceChildren(...working.answer.map((part) => (part.rows ? make("div", { class: "scrolls" }, tableAt(part, 0)) : make("p", {}, part))));
     this.results.replaceChildren(...working.results.map((table) => make("div", { class: "scrolls" }, tableAt(table, 0, true))));
