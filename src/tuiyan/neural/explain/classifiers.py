@@ -156,7 +156,11 @@ def explain_predictions(model: Any, images: Images, chances: np.ndarray, record:
     working.answer = [Table(say("Predictions"), [say("Image"), say("Class"), say("Probability")], rows)]
     if len(images) > len(rows):
         working.answer.append(
-            say("These are the first {shown} of {count:,}. --out writes them all.", shown=len(rows), count=len(images))
+            say(
+                "These are the first {shown} of {count:,}. --output writes them all.",
+                shown=len(rows),
+                count=len(images),
+            )
         )
     return working
 
