@@ -60,7 +60,10 @@ def as_command(lesson, settings):
     arguments = [sys.executable, "-c", STOPWATCH, *COMMAND, lesson.chapter, lesson.name, *words]
     arguments += ["--steps"] * bool(lesson.serve and not settings)
     with tempfile.TemporaryDirectory() as cache:
-        first, again = (map(float, run_command(arguments, TUIYAN_CACHE=cache).split()) for _ in range(2))
+        first, kept = map(float, run_command(arguments, TUIYAN_CACHE=cache).split()), set(Path(cache).iterdir())
+        again = map(float, run_command(arguments, TUIYAN_CACHE=cache).split())
+        if more := set(Path(cache).iterdir()) - kept:
+            print("Compiled again on the second run:", *more)
         for file in Path(cache).iterdir():  # So that Python and the lab need not compile it again.
             file.replace(Path(os.environ["TUIYAN_CACHE"], file.name))
     return next(first), *again

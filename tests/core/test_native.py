@@ -81,3 +81,28 @@ def test_the_optimiser_keeps_the_dices_overflow():
         "assert (a.q == b.q).all()"
     )
     subprocess.run([sys.executable, "-c", script], env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}, check=True)
+
+
+FINGERPRINTS = """
+import importlib, inspect, pathlib, re, tuiyan
+from tuiyan.core.fingerprint import fingerprint
+
+root = pathlib.Path(tuiyan.__file__).parent
+for file in root.rglob("*.py"):
+    if re.search(r"@native|compiled\\(|runner\\(", text := file.read_text("utf-8")) and "torch" not in text:
+        module = importlib.import_module(".".join(file.relative_to(root.parent).with_suffix("").parts))
+        for value in vars(module).values():
+            for each in vars(value).values() if inspect.isclass(value) else [value]:
+                if inspect.isfunction(each) and each.__module__.startswith("tuiyan."):
+                    print(each.__qualname__, fingerprint([each]))
+"""
+
+
+def test_no_name_in_the_cache_depends_on_the_process():
+    """Or that kernel would be compiled on every run, and leave another file each time."""
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", FINGERPRINTS], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+    assert b"Maze.describe" in first
+    assert not set(first.splitlines()) ^ set(second.splitlines())

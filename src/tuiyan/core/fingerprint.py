@@ -69,5 +69,7 @@ def _constant(value: Any) -> bytes:
     if isinstance(value, int | float | complex | str | bytes):
         return repr(value).encode()
     if hasattr(value, "dtype") and not isinstance(value, type | ModuleType):
-        return f"{value.dtype}{value.shape}".encode() + value.tobytes()
+        # The bytes of an array of objects are addresses, which differ from one process to the next.
+        contents = _constant(tuple(value.flat)) if value.dtype == object else value.tobytes()
+        return f"{value.dtype}{value.shape}".encode() + contents
     return str(getattr(value, "__name__", type(value).__name__)).encode()
