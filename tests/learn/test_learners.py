@@ -56,6 +56,27 @@ def test_penalised_regression_agrees_with_scikit_learn(seed, columns, is_sparse,
     np.testing.assert_allclose([ours.intercept_, *ours.coef_], [theirs.intercept_, *theirs.coef_], atol=2e-5)
 
 
+@pytest.mark.parametrize("offset", [0, 5, 1e9])
+def test_wide_tables_far_from_the_origin_keep_their_digits(offset):
+    random = np.random.default_rng(0)
+    X, y, weights = random.normal(size=(70, 200)).round(3), random.normal(size=70), random.integers(1, 4, 70)
+    X[:, 7] = 0.3
+    near = (X := X + offset) - offset
+    ours, theirs = learn.Ridge().fit(X, y, weights), linear_model.Ridge().fit(near, y, weights)
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-7)
+    assert ours.coef_[7] == 0
+    ours, theirs = learn.PCA(4).fit(X), decomposition.PCA(4, svd_solver="full").fit(near)
+    np.testing.assert_allclose(ours.components_, theirs.components_, atol=1e-7)
+    np.testing.assert_allclose(ours.explained_variance_ratio_, theirs.explained_variance_ratio_)
+
+
+def test_near_neighbours_among_far_ones_are_measured_exactly():
+    X = np.random.default_rng(0).normal(size=(300, 20)) * 1000
+    queries = np.vstack([X, X + 1e-6])
+    distances, found = learn.KNeighborsRegressor(3).fit(X, X[:, 0]).kneighbors(queries)
+    np.testing.assert_allclose(distances, np.linalg.norm(queries[:, None] - X[found], axis=2), rtol=1e-11)
+
+
 def test_large_sparse_ridge_and_the_choice_of_alpha():
     X, y, _ = problem(0, 2200, 2000, is_sparse=True)
     np.testing.assert_allclose(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Metric = Literal["euclidean", "manhattan"]
 TREE_COLUMNS = 6
+CLOSE = 1e-3  # A squared distance below this share of ‖q‖² has lost digits, and is measured again.
 QUERIES, POINTS, RUN = 256, 256, 32  # A block of distances, and the run of them that is passed over at once.
 
 
@@ -42,22 +43,26 @@ def nearest(
         )
     distances, found = np.full((len(queries), k), np.inf), np.zeros((len(queries), k), np.intp)
     centre, keep = points.mean(axis=0), compiled(_keep_nearest)
-    centred = points - centre  # ‖q − p‖² = ‖q‖² − 2 q·p + ‖p‖² is accurate only near the origin.
-    norms = np.einsum("ij,ij->i", centred, centred) * (metric == "euclidean")
+    opposite = centre - points  # ‖q − p‖² = ‖q‖² + 2 (‖p‖² / 2 − q·p) is accurate only near the origin.
+    norms = _squares(opposite) / 2 * (metric == "euclidean")
 
     def search(rows: slice) -> None:
         own, best, which = queries[rows], distances[rows], found[rows]
-        doubled, room = -2 * (own - centre), np.empty(len(own) * POINTS)
+        centred, room = own - centre, np.empty(len(own) * POINTS)
         for first in range(0, len(points), POINTS):
             block = room[: len(own) * len(points[first : first + POINTS])].reshape(len(own), -1)
             if metric == "euclidean":
-                np.matmul(doubled, centred[first : first + POINTS].T, out=block)
+                np.matmul(centred, opposite[first : first + POINTS].T, out=block)
             else:
                 spatial.distance.cdist(own, points[first : first + POINTS], "cityblock", out=block)
             keep(block, norms[first:], first, best, which)
-        for place in range(k if metric == "euclidean" else 0):
-            gaps = own - points[which[:, place]]
-            best[:, place] = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+        if metric == "euclidean":
+            lengths = _squares(centred)
+            squares = lengths[:, None] + 2 * best
+            for place in range(k):
+                if len(close := np.flatnonzero(squares[:, place] < CLOSE * lengths)):
+                    squares[close, place] = _squares(own[close] - points[which[close, place]])
+            np.sqrt(squares, out=best)
 
     parts = pieces(len(queries), QUERIES, threads)
     with blas_on_one_thread(threads > 1):
@@ -65,6 +70,10 @@ def nearest(
             in_parallel(search, parts[first : first + 16 * threads], threads)
             report(say("Finding neighbours"), first / len(parts))
     return distances, found
+
+
+def _squares(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
 
 
 def _keep_nearest(block: Any, norms: Any, offset: int, distances: Any, found: Any) -> None:

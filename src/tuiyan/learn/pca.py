@@ -4,11 +4,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy import linalg
 from sklearn.base import TransformerMixin
 from sklearn.utils.extmath import randomized_svd
 
 from tuiyan.core.errors import InputError, in_range, whole_number
 from tuiyan.core.language import say
+from tuiyan.core.threads import blas_on_one_thread
 from tuiyan.learn.base import Data, Unweighted
 from tuiyan.learn.linear.centred import Centred
 from tuiyan.learn.vectors import VectorModel
@@ -17,6 +19,17 @@ if TYPE_CHECKING:
     from tuiyan.working import Working
 
 LARGEST_EXACT = 1000  # Beyond this many rows and columns, a few components are found by random projection.
+
+
+def _largest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The largest eigenvalues, a row for each one's eigenvector, and the sum of all the eigenvalues."""
+    size = len(matrix)
+    if size > 50 and count < size / 5:
+        with blas_on_one_thread(size < 1000):
+            values, vectors = linalg.eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
+    else:
+        values, vectors = np.linalg.eigh(matrix)
+    return np.maximum(values[::-1][:count], 0), vectors.T[::-1][:count].copy(), matrix.trace()
 
 
 @dataclass(eq=False, repr=False)
@@ -45,13 +58,12 @@ class PCA(TransformerMixin, Unweighted, VectorModel):
             _, singular, vectors = randomized_svd(X, count, random_state=0, flip_sign=False)
             values, total = singular**2, np.vdot(X, X)
         elif columns <= rows:
-            values, vectors = np.linalg.eigh(problem.products[0])
-            values, vectors, total = np.maximum(values[::-1], 0), vectors.T[::-1], problem.products[0].trace()
+            values, vectors, total = _largest(problem.products[0], count)
         else:
-            X = problem.dense()
-            values, sides = np.linalg.eigh(X @ X.T)  # The smaller matrix, with the same eigenvalues.
-            values, total = np.maximum(values[::-1], 0), np.vdot(X, X)
-            vectors = np.linalg.qr(X.T @ sides[:, ::-1][:, :count])[0].T
+            kernel, direction_of = problem.row_products()  # It has the same eigenvalues.
+            values, sides, total = _largest(kernel, count)
+            with blas_on_one_thread(count < 50):
+                vectors = np.linalg.qr(direction_of(sides).T)[0].T
         if isinstance(wanted, float):
             count = min(
                 most, 1 + int(np.searchsorted(np.cumsum(values), in_range("n_components", wanted, 0, 1) * total))

@@ -1,6 +1,7 @@
 """A regression problem with its means taken out and its weights put in, without copying X unless it must."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,9 @@ class Centred:
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         return self.X @ coefficients - self.roots * (self.means @ coefficients)
 
-    def against(self, vector: np.ndarray) -> np.ndarray:
-        return vector @ self.X - self.means * (self.roots @ vector)
+    def against(self, vectors: np.ndarray) -> np.ndarray:
+        """Of one, or of a row for each."""
+        return vectors @ self.X - np.multiply.outer(vectors @ self.roots, self.means)
 
     def intercept(self, coefficients: np.ndarray) -> Any:
         return self.y_mean - coefficients @ self.means
@@ -58,3 +60,18 @@ class Centred:
             return gram * np.outer(is_kept, is_kept), self.against(self.y) * is_kept
         dense = self.dense()
         return dense.T @ dense, self.y @ dense
+
+    def row_products(self) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        """XXᵀ, which is the smaller if there are more columns than rows, and the function from a to Xᵀa."""
+        if not self.is_sparse:
+            raw, shifts = self.X @ self.X.T, self.X @ self.means - self.roots * (self.means @ self.means / 2)
+            kernel = raw - (halves := np.outer(shifts, self.roots)) - halves.T
+            if kernel.trace() >= CANCELLATION**0.5 * raw.trace():
+                return kernel, self._without_noise
+        dense = self.dense()
+        return dense @ dense.T, lambda vectors: vectors @ dense
+
+    def _without_noise(self, vectors: np.ndarray) -> np.ndarray:
+        """Exactly 0 for a constant column."""
+        found = self.against(vectors)
+        return found * (abs(found) > 1e-14 * np.multiply.outer(abs(vectors) @ self.roots, abs(self.means)))

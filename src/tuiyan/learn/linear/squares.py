@@ -32,15 +32,15 @@ def least_squares(problem: Centred, alpha: float = 0) -> np.ndarray:
     if problem.is_sparse and rows * columns > MOST_DENSE_CELLS:
         operator = LinearOperator(problem.shape, problem.times, problem.against, dtype=float)
         return lsqr(operator, problem.y, alpha**0.5, atol=1e-9, btol=1e-9, conlim=1e12)[0]
-    X = problem.dense()
     if columns > rows:  # Then w = Xᵀa, and the equations for a are fewer.
-        kernel = X @ X.T
+        kernel, weights_from = problem.row_products()
         if problem.means.any():  # Centring takes away one direction, in which y has nothing either.
             kernel += np.outer(problem.roots, problem.roots) * (kernel.trace() / rows / problem.weight)
         if (dual := _by_cholesky(kernel + alpha * np.eye(rows), problem.y)) is not None:
-            return dual @ X
+            return weights_from(dual)
     if alpha:
         return ridge_path(problem, np.array([alpha]))[0][0]
+    X = problem.dense()
     scales = np.linalg.norm(X, axis=0) if columns < rows else np.ones(columns)
     scales[scales == 0] = 1
     return linalg.lstsq(X / scales, problem.y, SAME_COLUMN, True, check_finite=False, lapack_driver="gelsy")[0] / scales
