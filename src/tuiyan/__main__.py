@@ -1,3 +1,3 @@
-from tuiyan.cli import main
+from tuiyan.cli import run
 
-raise SystemExit(main())
+run()

@@ -1,13 +1,21 @@
 """The command line: `tuiyan CHAPTER TASK …`. Everything that it knows of a task comes from the lesson's signature."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import default_language, say, translate
 
 ANSWERED, BAD_INPUT, AT_LIMIT, INTERRUPTED = 0, 2, 3, 130
+
+
+def run() -> NoReturn:
+    status = main()
+    gc.freeze()  # Or leaving would take a fifth of the time, in looking for cycles among the libraries' objects.
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -41,7 +41,7 @@ class Pacer:
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """For making millions of lists with no cycles, which the garbage collector would go through again and again."""
+    """For reading rows or importing libraries: objects that all last, and that it would go through again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

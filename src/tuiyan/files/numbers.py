@@ -1,5 +1,6 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1 234,5 or １２３４．５."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -64,6 +65,10 @@ def _plain(cell: str) -> str:
 
 def read_ratios(cells: Sequence[str]) -> list[float]:
     """Probabilities and rewards, which may also be written as 1/3 or 25%."""
+    with contextlib.suppress(ValueError):
+        numbers = list(map(float, cells))
+        if "_" not in "".join(cells) and all(abs(number) < 1e100 for number in numbers):
+            return numbers
     parts = [_plain(cell).replace("%", "/100").partition("/") for cell in cells]
     for index, (above, _, below) in enumerate(parts):
         if not (is_number(above.strip()) and is_number(below.strip() or "1")):

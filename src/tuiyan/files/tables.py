@@ -17,6 +17,7 @@ from typing import Any
 
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import Listing, Text, listing, say
+from tuiyan.core.limits import collector_paused
 from tuiyan.files.numbers import NumberError, is_number, read_numbers
 from tuiyan.files.source import MOST_BYTES, Source
 
@@ -74,6 +75,7 @@ def column_name(cell: str) -> str:
     return re.sub(r"[(\[/].*|[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
 
 
+@collector_paused()
 def read_tables(source: Source, sheet: str | None = None) -> list[Table]:
     """The file's table, or a workbook's sheets, leaving out any that are empty."""
     if source.is_binary:

@@ -1,10 +1,12 @@
 """Files of shopping baskets."""
 
 import collections
+import itertools
 import re
 
 from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import say
+from tuiyan.core.limits import collector_paused
 from tuiyan.files.cells import is_blank, plain
 from tuiyan.files.frames import name_key
 from tuiyan.files.names import number_names, tidied
@@ -27,6 +29,7 @@ TITLE = re.compile(r".*(记录|記錄|数据|資料|清单|清單|data|baskets|t
 YES, NO = {"true", "t", "y", "yes", "是", "√", "✓"}, {"false", "f", "n", "no", "否", "×"}
 
 
+@collector_paused()
 def read_baskets(path: PathOrSource) -> list[list[str]]:
     """A basket a row, perhaps after its number; or a row for each item of a numbered basket; or a column for each
     item, with its amount. Spellings of an item that differ only in case or width are merged.
@@ -99,14 +102,12 @@ def _is_bought(cell: str) -> bool:
 
 def _gathered(pairs: list[tuple[str | int, list[str]]]) -> list[list[str]]:
     """Spaces part items only if nothing else puts two in one basket."""
-    for separators in ("[,，、;；]", r"\s"):
+    for separators in map(re.compile, ("[,，、;；]", r"\s")):
         baskets: dict[str | int, list[str]] = collections.defaultdict(list)
         for key, cells in pairs:
-            baskets[key] += [
-                item for cell in cells for part in re.split(separators, cell) if (item := part.strip(" {}"))
-            ]
+            baskets[key] += [item for cell in cells for part in separators.split(cell) if (item := part.strip(" {}"))]
         if any(len(basket) > 1 for basket in baskets.values()):
             break
     names, codes = number_names([item for basket in baskets.values() for item in basket])
-    spelled = (names[code] for code in codes.tolist())
-    return [[next(spelled) for _ in basket] for basket in baskets.values()]
+    spelled = map(names.__getitem__, codes.tolist())
+    return [list(itertools.islice(spelled, len(basket))) for basket in baskets.values()]

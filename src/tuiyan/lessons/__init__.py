@@ -7,6 +7,7 @@ import importlib
 
 from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import listing, say, sentences
+from tuiyan.core.limits import collector_paused
 from tuiyan.lessons.lesson import Lesson
 
 CHAPTERS = {
@@ -26,7 +27,8 @@ CHAPTERS = {
 def lessons_in(chapter: str) -> dict[str, Lesson]:
     if chapter not in CHAPTERS:
         raise _unknown(chapter, list(CHAPTERS))
-    return {each.name: each for each in importlib.import_module(f"{__name__}.{chapter}").LESSONS}
+    with collector_paused():
+        return {each.name: each for each in importlib.import_module(f"{__name__}.{chapter}").LESSONS}
 
 
 def find(chapter: str, name: str) -> Lesson:

@@ -57,10 +57,11 @@ class MarkovChain:
     def from_sequences(cls, sequences: Iterable[Sequence[Any]]) -> "MarkovChain":
         """Counts what follows what. A state that nothing follows stays as it is."""
         numbers: dict[Any, int] = {}
-        runs = [[numbers.setdefault(state, len(numbers)) for state in sequence] for sequence in sequences]
-        if not (pairs := [pair for run in runs for pair in itertools.pairwise(run)]):
+        runs = ([*(numbers.setdefault(state, len(numbers)) for state in sequence), -1] for sequence in sequences)
+        seen = np.fromiter(itertools.chain.from_iterable(runs), int)
+        if not len(places := np.flatnonzero((seen[:-1] >= 0) & (seen[1:] >= 0))):
             raise InputError(say("A sequence needs at least two states."), "sequences")
-        counts = sparse.csr_array((np.ones(len(pairs)), np.transpose(pairs)), (len(numbers), len(numbers)))
+        counts = sparse.csr_array((np.ones(len(places)), (seen[places], seen[places + 1])), (len(numbers),) * 2)
         counts += sparse.diags_array((counts.sum(axis=1) == 0).astype(float))
         return cls(sparse.diags_array(1 / counts.sum(axis=1)) @ counts, list(numbers))
 

@@ -1,5 +1,6 @@
 """Files of chains and MDPs."""
 
+import itertools
 import re
 import unicodedata
 from difflib import get_close_matches
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import Text, say, sentences
+from tuiyan.core.limits import collector_paused
 from tuiyan.files import Row, Source, Table, read_tables
 from tuiyan.files.names import number_names
 from tuiyan.files.numbers import is_number, read_ratios
@@ -126,6 +128,7 @@ def evened(chances: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.where((is_even | (abs(sums - 1) < 0.0011)) & (sums > 0), chances / np.where(sums > 0, sums, 1), chances)
 
 
+@collector_paused()
 def read_mdp(path: PathOrSource, discount: float = 1.0, terminal: list[str] | None = None) -> MDP:
     """An MDP from a table of state, action, next state, probability and reward. A state with no rows of its own is
     terminal; if `terminal` is given, it must be one of those.
@@ -170,6 +173,7 @@ def _refuse_slips(
             raise table.error(sentences(message, suggestion(name, known), remedy), rows[uses[0]][0])
 
 
+@collector_paused()
 def read_chain(path: PathOrSource, are_sequences: bool = False) -> MarkovChain:
     """A chain from a file: a square matrix, with names or without; rows of from, to and probability; or a sequence of
     states on each line, which `are_sequences` insists on. Whole counts may stand for the probabilities, if the states
@@ -237,9 +241,7 @@ def _matrix(table: Table) -> MarkovChain | None:
 
 
 def _sequences(table: Table, is_sure: bool) -> MarkovChain:
-    runs = [
-        [word for cell in cells for word in re.split(r"\s*(?:->|→|、)\s*|\s+", cell) if word] for _, cells in table.rows
-    ]
+    runs = [re.sub("->|→|、", " ", " ".join(cells)).split() for _, cells in table.rows]
     if (
         len(runs) > 2
         and all(len(run) == 2 and re.search(r"\d", run[0]) for run in runs[1:])
@@ -247,7 +249,7 @@ def _sequences(table: Table, is_sure: bool) -> MarkovChain:
     ):
         runs = [run[-1:] for run in runs]  # A day or a number, and then the state.
     every = [word for run in runs for word in run]
-    if not is_sure and any(map(is_ratio, every)) and not all(word.isdigit() for word in every[1:]):
+    if not is_sure and any(map(is_ratio, set(every))) and not all(word.isdigit() for word in every[1:]):
         raise table.error(say("Expected a square matrix, or columns of from, to and probability."))
     if all(len(run) == 1 for run in runs):
         letters = "".join(every)
@@ -255,5 +257,5 @@ def _sequences(table: Table, is_sure: bool) -> MarkovChain:
         has_heading = column_name(every[0]) in STATE_HEADINGS and every.count(every[0]) == 1
         runs = list(map(list, every)) if are_letters else [every[has_heading:]]
     names, numbers = number_names([word for run in runs for word in run])
-    spelled = (names[number] for number in numbers)
-    return MarkovChain.from_sequences([[next(spelled) for _ in run] for run in runs])
+    spelled = map(names.__getitem__, numbers.tolist())
+    return MarkovChain.from_sequences(list(itertools.islice(spelled, len(run))) for run in runs)
