@@ -44,7 +44,8 @@ def test_what_comes_out_of_each_container():
 
 
 @pytest.mark.parametrize(
-    ("expression", "slope"), [("relu(x)", None), ("max(x, -x) + 7", None), ("relu(x)^2", 0), ("max(x, -1)", 1)]
+    ("expression", "slope"),
+    [("relu(x)", None), ("abs(x)", None), ("max(x, -x) + 7", None), ("relu(x)^2", 0), ("max(x, -1)", 1)],
 )
 def test_a_corner_has_no_slope(expression, slope):
     assert basics.slope(expression, at=0).result["slope"] == slope

@@ -120,6 +120,7 @@ def test_gradients_are_pytorchs_and_those_of_finite_differences(seed, activation
     def loss(x, w, b, c, is_ours=True):
         h = (x @ w + b).through(activation) if is_ours else THEIRS[activation](x @ w + b)
         mixed = (h * h - c / (2 + c**2)).sin() + (1 + (-h).exp()).log() - h[[0, 0, 2, 1]].cos().mean(0)
+        mixed = mixed + abs(c) * c.sin().tan()
         entropy = mixed.cross_entropy(targets) if is_ours else functional.cross_entropy(mixed, torch.tensor(targets))
         return entropy + (b @ b + (w @ b).sum()) * 0.1 + ((x * 1.5).max(1) if is_ours else (x * 1.5).amax(1)).sum()
 

@@ -31,7 +31,7 @@ def _nearby(expression: str, x: float) -> tuple[float, float]:
 def _corner(expression: str, x: float) -> list[float]:
     """The slopes on the left and the right, if they differ. Autodiff would quietly pick one."""
     left, right = (_nearby(expression, x + way * 1e-12 * (abs(x) or 1))[1] for way in (-1, 1))
-    can_bend = re.search("(?i)max|relu", expression)
+    can_bend = re.search("(?i)max|relu|abs", expression)
     return [left, right] if can_bend and abs(left - right) > 1e-6 * max(abs(left), abs(right), 1) else []
 
 

@@ -153,6 +153,13 @@ class Tensor:
     def cos(self) -> "Tensor":
         return result("cos", np.cos(self.value), (self, lambda g: -g * np.sin(self.value)))
 
+    def tan(self) -> "Tensor":
+        return result("tan", np.tan(self.value), (self, lambda g: g / np.cos(self.value) ** 2))
+
+    def __abs__(self) -> "Tensor":
+        """At 0, the slope is taken as 0."""
+        return result("abs", abs(self.value), (self, lambda g: g * np.sign(self.value)))
+
     def through(self, activation: str) -> "Tensor":
         """One of `neurons.ACTIVATIONS`."""
         function, slope, *_ = ACTIVATIONS.get(activation) or ACTIVATIONS[activation_name(activation)]

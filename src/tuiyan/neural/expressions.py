@@ -25,6 +25,8 @@ FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "log": Tensor.log,
     "sin": Tensor.sin,
     "cos": Tensor.cos,
+    "tan": Tensor.tan,
+    "abs": Tensor.__abs__,
     "sqrt": lambda x: x**0.5,
     "max": Tensor.maximum,
     **{name: operator.methodcaller("through", name) for name in ("sigmoid", "tanh", "relu")},

@@ -46,6 +46,7 @@ def mathml(template: str) -> str:
     """With `<mtext>?</mtext>` for each value, in order."""
     from latex2mathml.converter import convert
 
+    template = re.sub(r"(?<!\\left)\(-?\?\)(?![_^])", r"{\g<0>}", template)  # No line may break inside "(−2)".
     return convert(template.replace(SLOT, rf"{{\text{{{SLOT}}}}}"))
 
 

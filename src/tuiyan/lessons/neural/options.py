@@ -56,8 +56,10 @@ def opened(images: PathOrSource | None, size: int | None, example: Callable[[], 
     return found.reshaped((found.shape[0], size, size)) if size and 4 <= size <= 512 else found
 
 
-def trained(run: Callable[..., Any], settings: Any, save: str | None, *inputs: PathOrSource | None) -> Report:
-    """The checkpoint lies beside the model's file until training is over."""
+def trained(
+    run: Callable[..., Any], settings: Any, save: str | None, *inputs: PathOrSource | None
+) -> tuple[Any, Report]:
+    """The model and its report. The checkpoint lies beside the model's file until training is over."""
     check_saving(save, [each if isinstance(each, Source) else Source(str(each), b"") for each in inputs if each])
     checkpoint = save and Path(f"{save}.checkpoint")
     found = run(record=True, checkpoint=checkpoint, **settings)
@@ -70,7 +72,7 @@ def trained(run: Callable[..., Any], settings: Any, save: str | None, *inputs: P
         with contextlib.suppress(OSError):
             checkpoint.unlink()
     history = found.history
-    return Report(
+    return found.model, Report(
         {"status": history.status, **found.scores, "losses": history.losses, "scores": history.scores},
         found.working,
         at_limit,

@@ -1,6 +1,7 @@
 """Recurrent networks on text: `write` and `translate`."""
 
 import dataclasses
+import functools
 import re
 from typing import Annotated, Any, Literal, Unpack
 
@@ -84,14 +85,9 @@ def write(
     if source.is_model:
         model, report = _saved(source, "Writer", settings, save), Report({}, Working(say("A recurrent language model")))
     else:
-        sentences, models = read_corpus(source, settings), []
-
-        def run(**plan: Any) -> Any:
-            models.append((found := text.train_writer(sentences, **plan)).model)
-            return found
-
-        report = trained(run, settings if corpus else {"hidden": 96, "epochs": 20, **settings}, save, corpus, test)
-        model = models[0]
+        run = functools.partial(text.train_writer, read_corpus(source, settings))
+        plan = settings if corpus else {"hidden": 96, "epochs": 20, **settings}
+        model, report = trained(run, plan, save, corpus, test)
     if test:
         report.result["test_perplexity"] = model.perplexity(same_way(test, model, column))
         report.working.answer.append(
@@ -156,17 +152,10 @@ def translate(
         if not sentence:
             raise InputError(say("Give a sentence to translate."), "sentence")
     else:
-        taught, models = text.read_pairs(source, re.findall("[^,，]+", columns)) if source else examples.pairs(), []
-
-        def run(**plan: Any) -> Any:
-            models.append(found := text.train_translator(taught, network or "attention", beam=beam, **plan))
-            return found
-
-        report = trained(run, settings, save, pairs, lines)
-        model, sentence = (
-            models[0].model,
-            sentence or min((each for each, _ in taught[len(taught) // 2 :][:20] if each), key=len),
-        )
+        taught = text.read_pairs(source, re.findall("[^,，]+", columns)) if source else examples.pairs()
+        run = functools.partial(text.train_translator, taught, network or "attention", beam=beam)
+        model, report = trained(run, settings, save, pairs, lines)
+        sentence = sentence or min((each for each, _ in taught[len(taught) // 2 :][:20] if each), key=len)
     report.result["translation"] = add_translation(report.working, model, sentence, beam)
     if texts:
         report.result["lines"] = model.translate(texts, beam)

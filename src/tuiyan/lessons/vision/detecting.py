@@ -1,5 +1,6 @@
 """`boxes` and `detect`."""
 
+import functools
 from typing import Annotated, Any, Unpack
 
 from tuiyan import vision
@@ -92,20 +93,9 @@ def detect(
         if not searched:
             raise InputError(say("Give a scene to search."), "scenes")
     else:
-        models = []
-
-        def run(**plan: Any) -> Any:
-            models.append(
-                (
-                    result := vision.train_detector(
-                        source or examples.patches(translate(say("face"), language)), **plan
-                    )
-                ).model
-            )
-            return result
-
-        report = trained(run, settings if source else {"epochs": 4, "width": 12, **settings}, save, patches, scenes)
-        model = models[0]
+        run = functools.partial(vision.train_detector, source or examples.patches(translate(say("face"), language)))
+        plan = settings if source else {"epochs": 4, "width": 12, **settings}
+        model, report = trained(run, plan, save, patches, scenes)
     images = (
         ((each.name, read_image(each)) for each in pictures_in(searched))
         if searched
