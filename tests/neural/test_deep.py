@@ -103,6 +103,33 @@ def test_idx_files(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "names",
+    [
+        "TRAIN-IMAGES-IDX3-UBYTE TRAIN-LABELS-IDX1-UBYTE",
+        "train-images.idx3-ubyte train-labels-idx1-ubyte",
+        "images.idx labels.idx",
+        "train-images.idx3-ubyte train-labels.idx1-ubyte "
+        "train-images-idx3-ubyte/train-images-idx3-ubyte train-labels-idx1-ubyte/train-labels-idx1-ubyte",
+    ],
+    ids=["capitals", "mixed", "plain", "twice"],
+)
+def test_idx_files_find_their_labels_however_they_were_unpacked(tmp_path, names):
+    files = {
+        name: idx(DIGITS.labels[:30] if "labels" in name.lower() else DIGITS.pixels[:30, 0]) for name in names.split()
+    }
+    for path in (folder_of(tmp_path, files), tmp_path / names.split()[0]):
+        assert neural.read_images(path).labels.tolist() == DIGITS.labels[:30].tolist()
+
+
+def test_a_zip_with_backslashes_and_accents_spelled_two_ways():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in ("train\\cafe\u0301\\1.png", "train\\tea\\1.png", "train\\tea\\._1.png", "test\\caf\xe9\\1.png"):
+            archive.writestr(name, encoded(DIGITS.pixels[0, 0]))
+    found = neural.read_images(Source("set.zip", packed.getvalue()))
+    assert (found.classes, found.labels.tolist(), found.test.labels.tolist()) == (("caf\xe9", "tea"), [0, 1], [0])
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("b/bad.jpg", encoded(DIGITS.pixels[0, 0], "jpeg")[:200], "b/bad.jpg.*damaged"),

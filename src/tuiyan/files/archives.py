@@ -50,7 +50,8 @@ def digest(source: Source, suffixes: tuple[str, ...]) -> str:
 
 
 def _is_wanted(name: str, suffixes: tuple[str, ...]) -> bool:
-    is_hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in PurePosixPath(name).parts)
+    parts = PurePosixPath(name.replace("\\", "/")).parts
+    is_hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in parts)
     return name.lower().endswith(suffixes) and not is_hidden
 
 
@@ -87,7 +88,8 @@ def _zipped(source: Source, suffixes: tuple[str, ...]) -> Iterator[tuple[Source,
         names = dict(zip(unmarked, spelled.split("\n"), strict=False))
         for number, each in enumerate(wanted, 1):
             with archive.open(each) as file:
-                yield Source(names.get(each, each.filename), file.read(each.file_size)), number / len(wanted)
+                name = names.get(each, each.filename).replace("\\", "/")  # Windows PowerShell writes backslashes.
+                yield Source(name, file.read(each.file_size)), number / len(wanted)
 
 
 def _spelled(names: Source) -> str:

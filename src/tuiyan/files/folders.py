@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -18,7 +19,7 @@ def sorted_by_folder(names: Sequence[str]) -> tuple[list[str | None], np.ndarray
     """The class is the first folder that tells files apart, not counting such as "train" and "test". With no test
     folder, a validation folder stands for one.
     """
-    folders = _without_shared([PurePosixPath(name).parts[:-1] for name in names])
+    folders = _without_shared([PurePosixPath(unicodedata.normalize("NFC", name)).parts[:-1] for name in names])
     roles = [next(filter(None, map(_role, each)), None) for each in folders]
     rests = [tuple(part for part in each if not _role(part)) for each in folders]
     if not any(role and rest for role, rest in zip(roles, rests, strict=True)):  # Then "train" is a kind of vehicle.

@@ -233,20 +233,27 @@ def _idx(source: Source) -> np.ndarray:
     return np.frombuffer(source.data, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
 
 
+def _set_name(path: str) -> str:
+    """What an IDX file of images has in common with the file of its labels."""
+    return re.sub(r"images|labels|idx\d?|ubyte|\.gz$|[\W_]", "", path.lower())
+
+
 def _from_idx(source: Source, files: dict[str, Source]) -> Images:
     """Labels are in the file whose name has "labels" for "images"; for a lone file, that is looked for beside it."""
-    arrays = {name.removesuffix(".gz"): _idx(file) for name, file in files.items()}
+    arrays = {name: _idx(file) for name, file in files.items()}
+    if source.folder and not source.is_folder and not source.is_archive:
+        for path in source.folder.glob("*"):
+            is_partner = "labels" in path.name.lower() and _set_name(str(path)) == _set_name(source.name)
+            if is_partner and path.is_file():
+                arrays[str(path)] = _idx(Source.open(path))
+    labels = {_set_name(name): array for name, array in arrays.items() if array.ndim == 1}
     sets: dict[bool, tuple[np.ndarray, Any]] = {}
     for name, pixels in ((name, array) for name, array in arrays.items() if array.ndim == 3):
-        partner = re.sub(r"images(.)idx3(?!.*images)", r"labels\1idx1", name)
-        labels = arrays.get(partner) if partner != name else None
-        if source.folder and not source.is_folder and not source.is_archive and partner != name:
-            beside = (source.folder / (PurePosixPath(partner.replace("\\", "/")).name + end) for end in ("", ".gz"))
-            labels = next((_idx(Source.open(path)) for path in beside if path.is_file()), None)
         is_test = bool(re.search("t10k|test", PurePosixPath(name).name.lower()))
-        if is_test in sets:
+        earlier, known = sets.get(is_test, (pixels, None))
+        if earlier is not pixels and not np.array_equal(earlier, pixels):  # A download may hold the same set twice.
             raise source.error(say("It holds several sets of IDX images. Name the one to use."))
-        sets[is_test] = pixels, labels
+        sets[is_test] = pixels, labels.get(_set_name(name), known)
     if not sets:
         raise source.error(say("It holds no images."))
     parts = [Images.of(*sets[is_test]) for is_test in sorted(sets)]
