@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 
 import pytest
 import rjieba
@@ -47,8 +48,30 @@ def test_it_cuts_as_rjieba_does(data):
     words = text.Dictionary.load(importlib.util.find_spec("jieba").submodule_search_locations[0] + "/dict.txt")
     right = list(text.Corpus(data / "text/zh-gsdsimp-test.conllu.gz", "spaces"))
     found = [text.segment("".join(each), words).words for each in right]
-    assert found == [rjieba.cut("".join(each), False) for each in right]
-    assert (sum(map(len, right)), round(agreement(found, right)["f1"], 3)) == (12012, 0.791)
+    parted = [[part for word in each for part in re.split(r"(?<=\d)(\.)(?=\d)", word)] for each in found]
+    assert parted == [rjieba.cut("".join(each), False) for each in right]  # Without its HMM, it parts decimals.
+    assert (sum(map(len, right)), round(agreement(found, right)["f1"], 3)) == (12012, 0.794)
+
+
+@pytest.mark.parametrize("method", ["best-path", "forward", "backward"])
+@pytest.mark.parametrize("sentence", ["增长3.5倍", "版本v1.2.3发布", "到3.然后"])
+def test_a_decimal_is_one_word_as_in_rjieba(sentence, method):
+    assert text.segment(sentence, method=method).words == rjieba.cut(sentence)
+
+
+@pytest.mark.parametrize(
+    ("written", "counts"),
+    [
+        ("5.000 30", [5000, 30]),
+        ("1.200.000 5.000", [1_200_000, 5000]),
+        ("1,200,000 5,000", [1_200_000, 5000]),
+        ("5.000 0.250", [5, 0.25]),
+        ("5.125 2.5", [5.125, 2.5]),
+    ],
+)
+def test_counts_may_mark_their_thousands(write, written, counts):
+    content = "研究 {}\n生命 {}\n".format(*written.split())
+    assert list(text.Dictionary.load(write(content, "words.txt")).counts.values()) == counts
 
 
 @pytest.mark.parametrize(

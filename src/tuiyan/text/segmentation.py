@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
 Method = Literal["best-path", "forward", "backward"]
 RUN = re.compile(rf"([{HAN}a-zA-Z0-9+#&._%\-]+)")  # What a word may be made of, as in jieba.
-COUNT, LONGEST_WORD = re.compile(r"\d{0,15}\.?\d{1,15}([eE][-+]?\d{1,2})?"), 100
+COUNT, LONGEST_WORD = re.compile(r"\d{0,15}\.?\d{1,15}([eE][-+]?\d{1,2})?|\d{1,3}(\.\d{3}){2,4}"), 100
 SEPARATOR = re.compile(r"[,，;、]|(?<=\S)/[a-zA-Z]+")  # The last is a part of speech, as in 研究/v.
 THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}(?!\d))")
+WITH_COMMAS, WITH_POINTS = (re.compile(rf"(?<!\S)(0|[1-9]\d{{0,2}}([{mark}]\d{{3}})*)(?!\S)") for mark in ",.")
+SPELLED = re.compile(r"(?:[a-zA-Z0-9]|(?<=\d)\.(?=\d))+|.", re.ASCII)
 
 
 class Dictionary:
@@ -45,7 +47,7 @@ class Dictionary:
         """
         source, counts = Source.open(path), collections.defaultdict[str, float](int)
         rows = _rows_of(source)
-        entries = list(map(_word_and_count, rows))
+        entries = _entries(rows)
         is_list, is_begun = 2 * entries.count(None) <= len(rows), False
         for cells, entry in zip(rows, entries, strict=True):
             if not is_list:
@@ -73,17 +75,28 @@ def _rows_of(source: Source) -> list[list[str]]:
     if source.suffix in TABLES:
         lines = [" ".join(THOUSANDS.sub("", cell) for cell in cells) for _, cells in read_tables(source)[0].rows]
     else:
-        lines = list(read_lines(source))
+        lines = [WITH_COMMAS.sub(lambda count: count[0].replace(",", ""), line) for line in read_lines(source)]
     return [cells for line in lines if (cells := SEPARATOR.sub(" ", line).split())]
 
 
-def _word_and_count(cells: list[str]) -> tuple[str, float] | None:
+def _entries(rows: list[list[str]]) -> list[tuple[str, float] | None]:
+    """Each row's word and count. Points mark thousands, as in 5.000, if every count can be read so."""
+    written = list(map(_word_and_count, rows))
+    are_thousands = all(WITH_POINTS.fullmatch(entry[1]) for entry in written if entry)
+
+    def value(cell: str) -> float:
+        count = float(cell.replace(".", "") if are_thousands or cell.count(".") > 1 else cell)
+        return int(count) if count.is_integer() else count
+
+    return [(entry[0], value(entry[1])) if entry else None for entry in written]
+
+
+def _word_and_count(cells: list[str]) -> tuple[str, str] | None:
     """A row of a list may also have a rank and a part of speech."""
     numbers = [cell for cell in cells if COUNT.fullmatch(cell)]
     if not numbers or len(cells) not in (2, 3, 4):
         return None
-    count = float(numbers[-1])
-    return next((cell for cell in cells if cell not in numbers), cells[0]), int(count) if count.is_integer() else count
+    return next((cell for cell in cells if cell not in numbers), cells[0]), numbers[-1]
 
 
 def _listed() -> Iterator[list[str]]:
@@ -188,10 +201,10 @@ def segment(
 
 
 def _spelled_out(words: list[str]) -> Iterator[str]:
-    """Letters and digits that were left single are put together again."""
-    for is_letter, group in groupby(words, lambda word: len(word) == 1 and word.isascii() and word.isalnum()):
+    """Letters and digits that were left single are put together again, with any point between digits."""
+    for is_single, group in groupby(words, lambda word: len(word) == 1 and word.isascii()):
         together = list(group)
-        yield from ["".join(together)] if is_letter else together
+        yield from SPELLED.findall("".join(together)) if is_single else together
 
 
 def agreement(found: Iterable[Sequence[str]], right: Iterable[Sequence[str]]) -> dict[str, float]:
