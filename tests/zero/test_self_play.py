@@ -159,6 +159,11 @@ def test_a_folder_serves_one_run_at_a_time_and_damaged_games_are_played_again(tm
     (tmp_path / "games-0001-002.safetensors").write_bytes(bytes(100))
     (tmp_path / "generation-best.safetensors").touch()
     assert_same(zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY))
+    (damaged := tmp_path / "generation-0003.safetensors").write_bytes(bytes(100))
+    with pytest.raises(InputError, match=r"generation-0003.*move this one and all later ones"):
+        zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY)
+    damaged.unlink()
+    assert_same(zero.train(games.TicTacToe(), 3, folder=tmp_path, **TINY))
 
 
 def test_on_a_cluster_a_killed_worker_loses_no_game_and_none_counts_twice():

@@ -9,13 +9,14 @@ from typing import Any
 import filelock
 
 from tuiyan.core.errors import InputError
-from tuiyan.core.language import say
+from tuiyan.core.language import say, sentences
 from tuiyan.files.models import read_model, write_model
 from tuiyan.files.source import Source
 from tuiyan.zero.network import Network, read
 from tuiyan.zero.players import Experience
 
 GAMES_KIND = "zero.Games"
+GO_BACK = say("To go on from the generation before, move this one and all later ones out of the folder.")
 
 
 def foreign(path: object) -> InputError:
@@ -58,10 +59,14 @@ class Archive:
         """Each network, with the figures that were kept with it."""
         found: list[tuple[Network, Any]] = []
         while (path := self._path(f"generation-{len(found):04}")) and path.exists():
-            network, stored = read(path)
+            try:
+                network, stored = read(path)
+            except InputError as error:
+                raise InputError(sentences(error.message, GO_BACK), "folder") from None
             found.append((network, self._own(path, stored)["figures"]))
         if self.folder and len(list(self.folder.glob(f"generation-{'[0-9]' * 4}.safetensors"))) > len(found):
-            raise InputError(say("{file} is missing, so the run cannot go on.", file=str(path)), "folder")
+            missing = say("{file} is missing, so the run cannot go on.", file=str(path))
+            raise InputError(sentences(missing, GO_BACK), "folder")
         return found
 
     def keep_generation(self, number: int, network: Network, figures: Any) -> None:
