@@ -9,10 +9,11 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 from rich.cells import cell_len
 
-from tuiyan import search
+from tuiyan import games, search
 from tuiyan.core.language import LANGUAGES
 from tuiyan.working import formula
 from tuiyan.working.formulas import joined
+from tuiyan.working.render import latex
 
 HOSTILE = ["</script><script>alert(1)", "<img src=x onerror=a()>", r"\input{x}$&%#_^~", "[a](b)|`*c*`", "\x1b[31m?{0}"]
 
@@ -56,6 +57,10 @@ def test_names_stay_text_in_latex():
     assert r"\textbackslash{}input\{x\}\$\&\%\#\_\textasciicircum{}\textasciitilde{}" in source
 
 
+def test_symbols_that_tex_s_fonts_lack_become_commands():
+    assert latex.escape("⌊n⌋ f′(z) 10⁻³ ♛ ↻ ▁▅█ A ∧ B ⊕ C").isascii()
+
+
 @pytest.mark.skipif(not shutil.which("xelatex"), reason="XeLaTeX is not installed")
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_latex_compiles_with_every_character(tmp_path, language):
@@ -94,3 +99,13 @@ def test_names_stay_text_in_a_notebook(page):
     expect(frame.locator(".answer")).to_contain_text(" → ".join(HOSTILE[:4]))
     expect(frame.locator(".stage")).to_contain_text(HOSTILE[1])
     expect(frame.locator("img")).to_have_count(0)
+
+
+def test_a_bushy_tree_takes_the_whole_width_and_a_board_does_not(page, tmp_path):
+    game = games.ConnectFour()
+    games.mcts(game, game.start(), simulations=40, seed=0, record=True).working.save(file := tmp_path / "page.html")
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.goto(file.as_uri())
+    assert page.locator(".stage").evaluate("pane => pane.scrollWidth <= pane.clientWidth && pane.clientWidth > 1100")
+    page.get_by_role("button", name="Board").click()
+    assert page.locator(".stage").bounding_box()["width"] < 800

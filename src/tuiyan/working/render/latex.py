@@ -28,19 +28,24 @@ SYMBOLS |= {
 }
 SYMBOLS |= {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "varepsilon", "≈": "approx", "±": "pm", "·": "cdot"}
 SYMBOLS |= {"δ": "delta", "Δ": "Delta", "∂": "partial", "θ": "theta", "ρ": "rho", "∇": "nabla", "∣": "mid", "≠": "ne"}
+SYMBOLS |= {"⌊": "lfloor", "⌋": "rfloor", "↻": "circlearrowright", "●": "bullet", "○": "circ", "✗": "times"}
+SYMBOLS |= {"∧": "wedge", "∨": "vee", "⊕": "oplus", "⊙": "odot", "≡": "equiv", "↔": "leftrightarrow", "∝": "propto"}
+SYMBOLS |= {"⇒": "Rightarrow", "⇔": "Leftrightarrow", "⟨": "langle", "⟩": "rangle", "⋅": "cdot"}
 ESCAPES = (
     {character: "\\" + character for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # After a line break they would be its arguments.
     | {symbol: rf"\ensuremath{{\{name}}}" for symbol, name in SYMBOLS.items()}
     | {raised: rf"\ensuremath{{{{}}^{digit}}}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
     | {lowered: rf"\ensuremath{{{{}}_{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+    | {block: rf"\rule{{0.5em}}{{{eighths / 10}em}}" for eighths, block in enumerate("▁▂▃▄▅▆▇█", 1)}
+    | {"′": r"\ensuremath{{}'}", "″": r"\ensuremath{{}''}", "⁻": r"\ensuremath{{}^-}", "♛": r"\textbf{Q}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "−": r"\ensuremath{-}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}", "\ufffd": "?"}
 )
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,amssymb,array,booktabs,longtable,tikz,adjustbox}
-\setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\sloppy
+\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,tikz,adjustbox}
+\setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\raggedright
 """
 WESTERN = "\\usepackage{iftex}\\ifPDFTeX\\usepackage[T1]{fontenc}\\usepackage{lmodern}\\fi\n"
 # Fandol, which TeX Live has everywhere, lacks many traditional characters.
@@ -66,7 +71,7 @@ def escape(text: str) -> str:
 
 class LaTeX(Document):
     def heading(self, text: str, level: int) -> str:
-        return rf"\{'sub' * (level - 1)}section*{{{escape(text)}}}"
+        return rf"\needspace{{7\baselineskip}}\{'sub' * (level - 1)}section*{{{escape(text)}}}"
 
     def paragraph(self, text: str) -> str:
         return escape(text)
@@ -79,11 +84,16 @@ class LaTeX(Document):
     def table(self, headings: list[str], rows: list[list[str]]) -> str:
         head, *body = [" & ".join(map(escape, row)) + r" \\" for row in [headings, *rows]]
         columns = _columns([max(map(cell_len, column)) + 3 for column in zip(headings, *rows, strict=True)])
-        start = rf"{{\small\begin{{longtable}}{{{columns}}}\toprule"
+        start = rf"{{\small\begin{{longtable}}{{{columns}}}"
+        # Without this unprinted row, the headings stand over their columns only after a second run of LaTeX.
+        widest = " & ".join(escape(max(column, key=_breadth)) for column in zip(headings, *rows, strict=True))
+        start += widest + r" \kill\toprule"
         return "\n".join([start, head, r"\midrule\endhead", *body, r"\bottomrule\end{longtable}}"])
 
     def step(self, number: int, sentence: str, formulas: tuple[Formula, ...]) -> str:
-        maths = "".join(rf"\quad ${each.latex(self.language, escape)}$" for each in formulas)
+        sources = [each.latex(self.language, escape) for each in formulas]
+        gap = r"\newline" if len("".join(sources)) > LINE_CHARACTERS else r"\quad"
+        maths = "".join(f"{gap} ${source}$" for source in sources)
         return rf"\hangindent2.4em\makebox[2.4em][l]{{{number}.}}{escape(sentence)}{maths}\par"
 
     def scene(self, scene: Scene) -> str:
@@ -115,6 +125,11 @@ class LaTeX(Document):
         x, y, width, height = numbers[:4]
         style += f",rounded corners={0.6 * numbers[4]:.1f}pt" if shape.kind == "box" else ",draw=tyrule,very thin,solid"
         return rf"\draw[{style}] ({x},{y}) rectangle +({width},{height});"
+
+
+def _breadth(cell: str) -> int:
+    """Letters and digits are about twice as wide as punctuation."""
+    return cell_len(cell) + sum(map(str.isalnum, cell))
 
 
 def _columns(widths: list[int]) -> str:

@@ -4,6 +4,7 @@ const SPEEDS = [0.5, 1, 2, 4, 8, 16, 60, 250, 1000]; // Steps a second.
 const ROWS_SHOWN = 80;
 const NARROW = 820; // Pixels.
 const LARGEST_SCALE = 1.6;
+const PICTURE_SHARE = 0.6; // Of the player's width, when the narration stands beside it.
 const ICONS = {
   first: "M6 5h2v14H6zM19 5v14L9 12z",
   back: "M15 5l1.5 1.5L11 12l5.5 5.5L15 19l-7-7z",
@@ -86,6 +87,12 @@ class Picture {
       const count = passed(track.steps, step);
       if (count !== track.shown) track.write(track.shape, track.values[(track.shown = count) - 1]);
     }
+  }
+
+  /** Long and low, as a bushy tree is, and too long for so many pixels even at its smallest. */
+  isStripWiderThan(pixels) {
+    const { width, height } = this.svg.viewBox.baseVal;
+    return width * this.scene.leastScale > pixels && width > 3 * height;
   }
 
   legend() {
@@ -183,7 +190,9 @@ export class Player {
   }
 
   fit() {
-    this.root.classList.toggle("stacked", (this.root.clientWidth || innerWidth) < NARROW);
+    const room = this.root.clientWidth || innerWidth;
+    this.root.classList.toggle("stacked", room < NARROW);
+    this.root.classList.toggle("wide", room >= NARROW && Boolean(this.working?.code && this.pictures?.[this.tab]?.isStripWiderThan(room * PICTURE_SHARE)));
   }
 
   /** Show another working: by default at its end, solved. */
@@ -191,7 +200,6 @@ export class Player {
     this.working = working;
     const { words } = working;
     this.pause();
-    this.fit();
     for (const name of ["steps", "scenes", "tables"]) this.root.classList.toggle(`no-${name}`, !working[name].length);
     this.root.classList.toggle("no-code", !working.code);
     this.root.classList.toggle("many-formulas", working.steps.some(([, , formulas]) => formulas.length > 2));
@@ -224,6 +232,7 @@ export class Player {
     [...this.tabs.children].forEach((button, index) => (button.ariaPressed = index === tab));
     this.stage.replaceChildren(this.picture?.svg ?? "");
     this.legend.replaceChildren(...(this.picture?.legend() ?? []));
+    this.fit();
     this.show(this.step);
   }
 
