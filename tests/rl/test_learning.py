@@ -117,3 +117,9 @@ def test_a_learning_rate_of_0_is_refused():
 )
 def test_gymnasium_s_grids_are_drawn_with_our_arrows(name, first):
     assert re.search(r" 1\. " + first, str(lessons.train(name, record=True).working))
+
+
+@pytest.mark.parametrize("reward", ["0,5", "-1,500"])
+def test_a_reward_with_a_comma_is_not_taken_for_a_reward_and_a_state(reward):
+    with pytest.raises(InputError, match=f'"{reward}" is unclear'):
+        lessons.episode(f"A go {reward} B")

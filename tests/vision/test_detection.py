@@ -24,6 +24,13 @@ def test_suppression_is_opencv_s(seed, most):
     assert vision.suppress(boxes, most) == list(cv2.dnn.NMSBoxes(boxes[:, :4].tolist(), boxes[:, 4].tolist(), 0, most))
 
 
+def test_typed_boxes_may_have_empty_lines_but_no_sixth_number():
+    assert vision.suppress("0 0 9 9 0.5\r\n \r\n1 0 9 9 0.9\r\n\r\n50 0 9 9 0.7") == [1, 2]
+    for typed in ("0 0 9 9 0,5; 1 0 9 9 0,9", "0 0 9 9 0.5 1 0 9 9 0.9"):
+        with pytest.raises(InputError, match="Each box"):
+            vision.suppress(typed)
+
+
 def test_a_thing_is_claimed_only_once():
     found = np.array([[0, 0, 9, 9, 0.9], [1, 0, 9, 9, 0.8], [50, 0, 9, 9, 0.7]])
     np.testing.assert_allclose(

@@ -41,7 +41,8 @@ def _matrix(text: str, field: str) -> np.ndarray:
 def as_array(value: Any, field: str, dimensions: int) -> np.ndarray:
     """A vector or a matrix of finite numbers, from text or from anything that NumPy takes."""
     if isinstance(value, str):
-        value = found[0] if len(found := read_matrices(value, field)) == 1 else []
+        found = read_matrices("\n".join(filter(str.strip, value.splitlines())), field)  # Empty lines part nothing here.
+        value = found[0] if len(found) == 1 else []
     try:
         array = np.array(value, float, ndmin=dimensions)
     except (ValueError, TypeError):

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from tuiyan.core.errors import InputError
+from tuiyan.core.errors import InputError, quoted
 from tuiyan.core.language import say
 from tuiyan.files.matrices import as_array
 
 MOST_STEPS, CUT = 2000, ("cut", "...", "截断", "截斷")
 WORD = r"\(\d+,\d+\)|[^\s,;=()<>⟨⟩、→]+"  # A cell such as (1,2) is one name.
 SAMPLE = re.compile(r"[(<⟨]" + ",".join([rf"\s*({WORD})\s*"] * 4) + "[)>⟩]")  # (s, a, r, s′)
+SPLIT_NUMBER = re.compile(r"(?<![^\s;])[-+−]?\d+,\d+(?![^\s;])")  # Its halves would pass for a reward and a state.
 
 
 class Transition(NamedTuple):
@@ -36,6 +37,9 @@ def read_story(story: str, q: str = "") -> Story:
     states, actions, transitions = dict[str, int](), dict[str, int](), list[Transition]()
     story, given = _plain(story), _rows(_plain(q))
     are_samples = not _rows(SAMPLE.sub("", story))
+    if not are_samples and (split := SPLIT_NUMBER.search(story)):
+        message = say("{cell} is unclear. Write a number as 0.5 or 1500, and a cell as (1,2).", cell=quoted(split[0]))
+        raise InputError(message, "story")
     for words in _chained(SAMPLE.findall(story)) if are_samples else _rows(story):
         is_cut = words[-1].lower() in CUT
         words = words[: len(words) - is_cut]

@@ -12,7 +12,8 @@ from tuiyan.files.matrices import as_array
 
 def as_boxes(boxes: Any, columns: int = 4) -> np.ndarray:
     array = as_array(boxes, "boxes", 2) if len(boxes) else np.zeros((0, columns))
-    if array.shape[1] < columns or (array[:, 2:4] <= 0).any():
+    has_extra = isinstance(boxes, str) and array.shape[1] > 5  # A forgotten ";", or a score typed as 0,9.
+    if array.shape[1] < columns or has_extra or (array[:, 2:4] <= 0).any():
         raise InputError(
             say("Each box needs its left, top, width, height and score, with the width and height above 0."), "boxes"
         )

@@ -43,6 +43,7 @@ def explain(found: Itemsets) -> Working:
         code=code,
     )
     bars = working.add_scene(Bars(say("Frequent itemsets")))
+    filled = max(1, sum(len(level.frequent) > 0 for level in found.levels))
     for size, level in enumerate(found.levels, 1):
         table = working.add_table(listing([f"C{size}", f"L{size}"], " → "), [say("Candidate"), say("Count"), ""])
         if size > 1:
@@ -77,7 +78,7 @@ def explain(found: Itemsets) -> Working:
                         "✓" if level.counts[place] >= found.least_count else "×",
                     ]
                 )
-            for place in np.argsort(-level.frequent_counts, kind="stable")[: max(2, 18 // len(found.levels))]:
+            for place in np.argsort(-level.frequent_counts, kind="stable")[: max(2, 18 // filled)]:
                 count = int(level.frequent_counts[place])
                 bars.add(braces(names[level.frequent[place]]), count, count, f"tint{(size - 1) % 6}").appear()
     for rule in found.rules[:WORKED_RULES]:

@@ -74,9 +74,9 @@ ROBOT = Lesson(
     ),
     to_try=say(
         "Click cells to make failures and walls, and drag S and G. "
-        "With only 10 simulations a move, how much longer is the robot's way?"
+        "With only 3 simulations a move, how much longer is the robot's way?"
     ),
     example=lambda language: {"grid": EXAMPLE},
     edit=_edit,
-    rival={"simulations": "10"},
+    rival={"simulations": "3"},
 )

@@ -137,7 +137,7 @@ RING = Lesson(
         "The discriminator colours the plane by what looks real. The generator moves its points "
         "towards the blue, until there is no telling them apart."
     ),
-    to_try=say("With 3 epochs, or a width of 8, which clusters does the generator miss?"),
+    to_try=say("With 10 epochs, or a width of 8, which clusters does the generator miss?"),
     example=lambda language: {"modes": "8"},
 )
 GAN = Lesson(

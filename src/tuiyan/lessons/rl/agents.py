@@ -219,7 +219,7 @@ CLIFF = Lesson(
         "Q-learning learns the best path for an agent that never slips. SARSA learns the best for "
         "the agent that it is, which sometimes acts at random."
     ),
-    to_try=say("Lower ε to 0.01. Does SARSA move closer to the edge?"),
+    to_try=say("Lower ε to 0.001. Does SARSA move closer to the edge?"),
     example=lambda language: {"world": CLIFF_WORLD},
     edit=worlds.editor(CLIFF_WORLD),
 )

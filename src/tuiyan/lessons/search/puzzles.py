@@ -86,8 +86,8 @@ PUZZLE = Lesson(
         "The closer h comes to the true distance without exceeding it, the smaller that part is."
     ),
     to_try=say(
-        "Click tiles on the start board to slide them, then open the search tree. How much larger does it "
-        "grow with misplaced tiles as the heuristic?"
+        "Click tiles on the start board to slide them. From 216/408/753, how many more nodes are "
+        "expanded with misplaced tiles as the heuristic?"
     ),
     example=lambda language: EXAMPLE,
     edit=_slide,

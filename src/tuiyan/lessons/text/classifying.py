@@ -166,7 +166,7 @@ CLASSIFY = Lesson(
         "Turn each text into numbers, and any classifier will do. Features made by hand are easy to "
         "read, but n-grams usually know more."
     ),
-    to_try=say("Use the hand-made features alone, and add words to look for until they catch up."),
+    to_try=say("Use the hand-made features alone, and add words to look for. How near can they get to the n-grams?"),
     example=lambda language: {"texts": examples.messages(language), "message": examples.MESSAGE[language]},
     rival={"features": "hand-made"},
 )

@@ -194,7 +194,10 @@ NGRAM = Lesson(
         "Guess each word from the few before it, by counting. Most sentences have something never "
         "seen, so some probability must be held back for it."
     ),
-    to_try=say("Turn the smoothing off. Which factor is 0? Then add a line to the corpus that mends it."),
+    to_try=say(
+        "Turn the smoothing off, and try “i like the bones”. Which factor is 0? "
+        "Then add a line to the corpus that mends it."
+    ),
     example=lambda language: {
         "corpus": examples.corpus(language),
         "sentence": examples.SENTENCE[language],
