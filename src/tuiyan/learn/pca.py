@@ -23,11 +23,11 @@ LARGEST_EXACT = 1000  # Beyond this many rows and columns, a few components are 
 
 def _largest(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, float]:
     """The largest eigenvalues, a row for each one's eigenvector, and the sum of all the eigenvalues."""
-    size = len(matrix)
+    size, values = len(matrix), np.zeros(0)
     if size > 50 and count < size / 5:
         with blas_on_one_thread(size < 1000):
             values, vectors = linalg.eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)
-    else:
+    if len(values) < count:  # Asked for a few of many that are equal, LAPACK may give fewer.
         values, vectors = np.linalg.eigh(matrix)
     return np.maximum(values[::-1][:count], 0), vectors.T[::-1][:count].copy(), matrix.trace()
 
