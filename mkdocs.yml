@@ -50,6 +50,7 @@ nav:
   - performance.md
   - design.md
   - API reference:
+      - api/tuiyan.md
       - api/search.md
       - api/games.md
       - api/go.md

@@ -1,21 +1,45 @@
 """The site's pages that are made from elsewhere: the READMEs, the API reference, and the source files linked to."""
 
 import importlib
+import inspect
 import re
 from pathlib import Path
 from typing import Any
 
 from mkdocs.structure.files import File, Files
 
+from tuiyan.search import plan
+from tuiyan.search.local import solvers
+from tuiyan.working import Working
+
 ROOT = Path(__file__).parents[1]
 SOURCE_LINK = re.compile(r"\]\(\.\./(src/[^)]+)\)")
+STANDARD = ("fit", "predict", "predict_proba", "transform", "inverse_transform", "decision_function", "save")
+OPTIONS = {"search": {"Options of path search": plan.Options, "Options of local search": solvers.Options}}
 
 
 def reference(name: str) -> str:
-    package = importlib.import_module(f"tuiyan.{name}")
+    package = importlib.import_module(f"tuiyan.{name}".removesuffix(".tuiyan"))
     public = {each: getattr(package, each) for each in sorted(getattr(package, "__all__", dir(package)))}
-    entries = [f"::: {value.__module__}.{each}" for each, value in public.items() if callable(value)]
-    return "\n\n".join([f"# {package.__name__}", str(package.__doc__), *entries])
+    public |= {"Working": Working} if name == "tuiyan" else {}
+    entries = [entry(each, value, public) for each, value in public.items() if callable(value)]
+    more = [f"## {title}\n\n```python\n{inspect.getsource(each)}```" for title, each in OPTIONS.get(name, {}).items()]
+    return "\n\n".join([f"# {package.__name__}", str(package.__doc__), *entries, *more])
+
+
+def entry(name: str, value: Any, public: dict[str, Any]) -> str:
+    """A class shows its documented methods. A model also shows those of any base that has no entry of its own."""
+    inherited = value.__mro__ if inspect.isclass(value) and hasattr(value, "save") else ()
+    bases = [value] + [base for base in inherited if base not in public.values()]
+    members = {
+        key: None
+        for base in bases
+        if inspect.isclass(base) and base.__module__.startswith("tuiyan.")
+        for key, member in vars(base).items()
+        if key in (*STANDARD, *getattr(base, "_fields", ()))
+        or (not key.startswith("_") and hasattr(member, "__get__") and member.__doc__)
+    }
+    return f"::: {value.__module__}.{name}\n    options: {{members: {list(members)}, inherited_members: true}}"
 
 
 def on_files(files: Files, config: Any) -> Files:
