@@ -45,7 +45,15 @@ def test_what_comes_out_of_each_container():
 
 @pytest.mark.parametrize(
     ("expression", "slope"),
-    [("relu(x)", None), ("abs(x)", None), ("max(x, -x) + 7", None), ("relu(x)^2", 0), ("max(x, -1)", 1)],
+    [
+        ("relu(x)", None),
+        ("abs(x)", None),
+        ("relu(x) - relu(-x)", 1),
+        ("abs(x) - 2relu(x) + x", 0),
+        ("max(x, -x) + 7", None),
+        ("relu(x)^2", 0),
+        ("max(x, -1)", 1),
+    ],
 )
 def test_a_corner_has_no_slope(expression, slope):
     assert basics.slope(expression, at=0).result["slope"] == slope

@@ -70,6 +70,12 @@ def test_wide_tables_far_from_the_origin_keep_their_digits(offset):
     np.testing.assert_allclose(ours.explained_variance_ratio_, theirs.explained_variance_ratio_)
 
 
+def test_components_among_equal_variances():
+    for size, columns, count in itertools.product(range(60, 100, 5), (0, 200), (1, 3)):
+        model = learn.PCA(count).fit(X := np.eye(size, size + columns))
+        np.testing.assert_allclose(np.cov(model.transform(X).T), np.eye(count).squeeze() / (size - 1), atol=1e-12)
+
+
 def test_near_neighbours_among_far_ones_are_measured_exactly():
     X = np.random.default_rng(0).normal(size=(300, 20)) * 1000
     queries = np.vstack([X, X + 1e-6])
@@ -152,6 +158,10 @@ def test_divergence_names_the_rate(command):
     assert (
         "diverges: the learning rate 0.08 " in command("learn", "line", "--method", "batch", "--learning-rate", 0.08)[1]
     )
+
+
+def test_a_learning_rate_alone_chooses_descent():
+    assert lessons.line(learning_rate=5).result["status"] == "diverged"
 
 
 def test_three_ways_to_one_line(command, write):

@@ -53,7 +53,8 @@ def throw(dice: int, sides: int, total: int, throws: int, seed: int) -> tuple[di
     )
     working.answer.append(
         say(
-            "The simulation gives {share}. The exact chance is {exact}.",
+            "The chance of {total} or more is {exact}. The simulation gives {share}.",
+            total=total,
             share=_chance(hits[-1] / throws),
             exact=_chance(exact),
         )

@@ -28,11 +28,18 @@ def _nearby(expression: str, x: float) -> tuple[float, float]:
     return np.nan, np.nan
 
 
-def _corner(expression: str, x: float) -> list[float]:
-    """The slopes on the left and the right, if they differ. Autodiff would quietly pick one."""
+def _sides(expression: str, x: float, exact: float) -> tuple[float, float]:
+    """The slopes on the left and the right. At a kink, autodiff picks a side for each term, and may give neither."""
+    if not re.search("(?i)max|relu|abs", expression):
+        return exact, exact
     left, right = (_nearby(expression, x + way * 1e-12 * (abs(x) or 1))[1] for way in (-1, 1))
-    can_bend = re.search("(?i)max|relu|abs", expression)
-    return [left, right] if can_bend and abs(left - right) > 1e-6 * max(abs(left), abs(right), 1) else []
+    if _differ(left, right):
+        return left, right
+    return (left, left) if _differ(left, exact) else (exact, exact)
+
+
+def _differ(a: float, b: float) -> bool:
+    return abs(a - b) > 1e-6 * max(abs(a), abs(b), 1)
 
 
 def _chord(y: float, other: float, gap: float) -> Formula:
@@ -50,6 +57,7 @@ def _chord(y: float, other: float, gap: float) -> Formula:
 def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
     """The `value` and the `slope` at `x` of a typed formula in x. At a corner, the slope is None."""
     y, exact = _at(expression, in_range("at", x, -1e9, 1e9))
+    exact, right = _sides(expression, x, exact)
     working, frames, xs = Working(say("Slopes")), Frames(), np.linspace(x - REACH, x + REACH, 161)
     heights = [_nearby(expression, each)[0] for each in xs]
     chart = working.add_scene(curves(say("The curve"), ("x", "f(x)"), xs, [(None, heights)], [y]))
@@ -62,12 +70,12 @@ def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
         if np.isfinite(other := _nearby(expression, x + gap)[0]):
             working.add_step(say("The chord to the point h = {gap} further on.", gap=gap), _chord(y, other, gap))
             frames.show([line((other - y) / gap, "series1"), chart.add_dot((x + gap, other), "series1")])
-    if sides := _corner(expression, x):
+    if is_corner := exact != right:
         working.add_step(
             say(
                 "The slope is {left} on the left and {right} on the right. No one line is the tangent.",
-                left=short(sides[0], 4),
-                right=short(sides[1], 4),
+                left=short(exact, 4),
+                right=short(right, 4),
             )
         )
         answer = say("At x = {x}, the value is {value}. It is a corner, with no derivative.", x=x, value=short(y, 4))
@@ -79,6 +87,6 @@ def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
         answer = say(
             "At x = {x}, the value is {value} and the slope is {slope}.", x=x, value=short(y, 4), slope=short(exact, 4)
         )
-    frames.show([line(each, "series2") for each in sides or [exact]])
+    frames.show([line(each, "series2") for each in dict.fromkeys([exact, right])])
     working.answer.append(answer)
-    return {"value": y, "slope": None if sides else exact}, working
+    return {"value": y, "slope": None if is_corner else exact}, working

@@ -109,7 +109,8 @@ class AgglomerativeClustering(ClusterMixin, Unweighted, VectorModel):
             raise InputError(say("This linkage takes at most {most:,} rows. k-means takes more.", most=most), "linkage")
         if self.distance_threshold is None and whole_number("n_clusters", self.n_clusters, 1) > count:
             raise InputError(
-                say("{k} clusters need more rows than n_samples={count}.", k=self.n_clusters, count=count), "n_clusters"
+                say("{k} clusters cannot be made of {count} {count:sample|samples}.", k=self.n_clusters, count=count),
+                "n_clusters",
             )
         if linkage == "single":
             merges = spanning_tree(X)

@@ -224,7 +224,7 @@ class KMeans(TransformerMixin, ClusterMixin, Unweighted, VectorModel):
         X, k, random = data.X, whole_number("n_clusters", self.n_clusters, 1), self._random()
         if k > len(X):
             raise InputError(
-                say("{k} clusters need more rows than n_samples={count}.", k=k, count=len(X)), "n_clusters"
+                say("{k} clusters cannot be made of {count} {count:sample|samples}.", k=k, count=len(X)), "n_clusters"
             )
         is_random = isinstance(self.init, str) and self.init == "random"
         runs = (10 if is_random else 1) if self.n_init == "auto" else whole_number("n_init", self.n_init, 1, 10**4)

@@ -154,7 +154,8 @@ class Tensor:
         return result("cos", np.cos(self.value), (self, lambda g: -g * np.sin(self.value)))
 
     def tan(self) -> "Tensor":
-        return result("tan", np.tan(self.value), (self, lambda g: g / np.cos(self.value) ** 2))
+        value = np.where(abs(np.cos(self.value)) < 1e-14, np.nan, np.tan(self.value))  # A pole, but for rounding.
+        return result("tan", value, (self, lambda g: g * (1 + value**2)))
 
     def __abs__(self) -> "Tensor":
         """At 0, the slope is taken as 0."""

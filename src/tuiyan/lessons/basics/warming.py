@@ -29,7 +29,7 @@ def dice(
     *,
     dice: Annotated[int, About(say("Dice"))] = 2,
     sides: Annotated[int, About(say("Sides"))] = 6,
-    total: Annotated[int, About(say("Total to reach"))] = 10,
+    total: Annotated[int, About(say("Total, at least"))] = 10,
     throws: Annotated[int, About(say("Throws"), per_side=True)] = 1000,
     seed: Annotated[int, SEED] = 0,
     record: bool = False,

@@ -32,7 +32,12 @@ METHODS = {
     "mini-batch": say("Mini-batch gradient descent"),
     "momentum": say("Gradient descent with momentum"),
 }
-METHOD = About(say("Method"), titles=METHODS, per_side=True)
+METHOD = About(
+    say("Method"),
+    say("By default, least squares; or batch descent, if you give a learning rate."),
+    titles=METHODS,
+    per_side=True,
+)
 SPACE = About(
     say("Hypothesis space"),
     titles={
@@ -107,7 +112,7 @@ def line(
     table: Annotated[PathOrSource | None, POINTS] = None,
     *,
     target: Annotated[str | None, TARGET] = None,
-    method: Annotated[Method, METHOD] = "least-squares",
+    method: Annotated[Method | None, METHOD] = None,
     learning_rate: Annotated[float | None, RATE] = None,
     iterations: Annotated[int, STEPS] = 300,
     erase: Annotated[bool, ERASE] = False,
@@ -121,6 +126,7 @@ def line(
     record: bool = False,
     language: Language = "en",
 ) -> Report:
+    method = method or ("least-squares" if learning_rate is None else "batch")
     points, factor = Points(table or examples.study(language), 1, "regression", target), 0.5 if half else 1.0
     story = LineStory(
         METHODS[one_of("method", method, list(METHODS))], points.names[:2], points.X[:, 0], points.y, factor
