@@ -20,6 +20,8 @@ from tuiyan.core.progress import progress_bar, report
 from tuiyan.neural.deep.checkpoints import Checkpoint, is_finite, weights_of
 
 WARM_UP, SAVE_SECONDS = 0.15, 20
+# A small job gains little from more threads, and on a busy machine they would spin for each other ten times as long.
+FEW_EXAMPLES = 10_000
 _seeding = threading.Lock()
 
 
@@ -107,7 +109,8 @@ def fit(task: Task, plan: Any) -> History:
     size, began, saved = min(plan.batch_size, task.count), time.monotonic(), time.monotonic()
     per_epoch, random = task.count // size, torch.Generator()
     history.resumed_at, last, order = checkpoint.resume(), plan.epochs * per_epoch, None
-    with progress_bar(), using_threads(plan.threads):
+    is_small = not task.is_large and task.count <= FEW_EXAMPLES
+    with progress_bar(), using_threads(1 if is_small and plan.threads is None else plan.threads):
         networks.train()
         while history.step < last and history.status == "trained":
             (epoch, place), done = divmod(history.step, per_epoch), history.step / last
