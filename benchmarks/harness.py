@@ -11,6 +11,7 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("TUIYAN_DATA") or Path(__file__).parents[2] / "shared" / "data")
 COMMAND = [sys.executable, "-m", "tuiyan"]
+LEAST_TURN = 0.1  # Seconds. A short call is repeated, or it would be timed on the other side's caches and threads.
 
 
 def race(contenders, rounds=5, seconds=6.0):
@@ -24,10 +25,11 @@ def race(contenders, rounds=5, seconds=6.0):
         for name, run in contenders.items():
             if turn >= 2 and spent[name] > seconds:
                 continue
-            began = time.perf_counter()
-            answers[name] = run()
-            took = time.perf_counter() - began
-            best[name], spent[name] = min(best[name], took), spent[name] + took * (turn > 0)
+            until = time.perf_counter() + LEAST_TURN
+            while (began := time.perf_counter()) < until:
+                answers[name] = run()
+                took = time.perf_counter() - began
+                best[name], spent[name] = min(best[name], took), spent[name] + took * (turn > 0)
     return best, answers
 
 
