@@ -18,7 +18,7 @@ from tuiyan.core.progress import report
 from tuiyan.rl.agents import Agent, forward, longest_in
 from tuiyan.rl.environments import action_count
 
-MOST_INPUTS, TRIAL_EPISODES = 10_000, 20
+MOST_INPUTS, TRIAL_EPISODES, LONGEST_GRADIENT = 10_000, 20, 10
 
 
 def dqn(
@@ -54,9 +54,10 @@ def dqn(
             goes_on[place] = not terminated  # A truncated episode still has a future.
         if run.steps > warm_up:
             rows = run.random.integers(min(run.steps, size), size=(updates, batch_size))
-            s, a, r, t, on = (torch.from_numpy(each[rows]) for each in (before, actions, rewards, after, goes_on))
+            s, a, r, on = (torch.from_numpy(each[rows]) for each in (before, actions, rewards, goes_on))
+            drawn, places = np.unique(rows, return_inverse=True)
             with torch.no_grad():  # All at once and beforehand, which is what a target network is for.
-                targets = r + discount * on * run.network(t).amax(dim=2)
+                targets = r + discount * on * run.network(torch.from_numpy(after[drawn])).amax(dim=1)[places]
             for batch in zip(s, a[:, :, None], targets[:, :, None], strict=True):
                 run.descend(torch.nn.functional.smooth_l1_loss(run.network(batch[0]).gather(1, batch[1]), batch[2]))
     return run.agent()
@@ -127,12 +128,14 @@ class _Run:
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             layers = [torch.nn.Linear(*sizes) for sizes in itertools.pairwise([self.inputs, *hidden, self.width])]
-        self.network = torch.nn.Sequential(*[part for layer in layers for part in (layer, torch.nn.ReLU())][:-1])
-        self.parameters, self.random = list(self.network.parameters()), np.random.default_rng(seed)
-        self.optimiser, self.layers = (
-            torch.optim.Adam(self.parameters, rate, fused=True),
-            [p.detach().numpy() for p in self.parameters],
+        self.network = torch.nn.Sequential(
+            *[part for layer in layers for part in (layer, torch.nn.ReLU(inplace=True))][:-1]
         )
+        self.parameters, self.random = list(self.network.parameters()), np.random.default_rng(seed)
+        self.weights = torch.nn.utils.parameters_to_vector(self.parameters).detach()
+        torch.nn.utils.vector_to_parameters(self.weights, self.parameters)  # As views: one tensor is quicker to update.
+        self.optimiser = torch.optim.Adam([self.weights], rate, fused=True)
+        self.layers = [each.detach().numpy() for each in self.parameters]
         self.trial_env, self.trial_every, self.tried_at = trial_every and copy.deepcopy(env), trial_every, 0
         self.most_steps, self.most_episodes, self.deadline = (
             whole_number("steps", steps, 1),
@@ -159,9 +162,9 @@ class _Run:
         return onward, float(reward), terminated, truncated
 
     def descend(self, loss: Any) -> None:
-        for parameter, gradient in zip(self.parameters, torch.autograd.grad(loss, self.parameters), strict=True):
-            parameter.grad = gradient
-        torch.nn.utils.clip_grad_norm_(self.parameters, 10, foreach=True)
+        gradient = torch.cat([each.ravel() for each in torch.autograd.grad(loss, self.parameters)])
+        length = float(gradient @ gradient) ** 0.5
+        self.weights.grad = gradient if length <= LONGEST_GRADIENT else gradient * (LONGEST_GRADIENT / length)
         self.optimiser.step()
 
     def is_over(self) -> bool:
