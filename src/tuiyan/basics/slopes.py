@@ -57,7 +57,7 @@ def _chord(y: float, other: float, gap: float) -> Formula:
 def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
     """The `value` and the `slope` at `x` of a typed formula in x. At a corner, the slope is None."""
     y, exact = _at(expression, in_range("at", x, -1e9, 1e9))
-    exact, right = _sides(expression, x, exact)
+    left, right = _sides(expression, x, exact)
     working, frames, xs = Working(say("Slopes")), Frames(), np.linspace(x - REACH, x + REACH, 161)
     heights = [_nearby(expression, each)[0] for each in xs]
     chart = working.add_scene(curves(say("The curve"), ("x", "f(x)"), xs, [(None, heights)], [y]))
@@ -70,11 +70,11 @@ def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
         if np.isfinite(other := _nearby(expression, x + gap)[0]):
             working.add_step(say("The chord to the point h = {gap} further on.", gap=gap), _chord(y, other, gap))
             frames.show([line((other - y) / gap, "series1"), chart.add_dot((x + gap, other), "series1")])
-    if is_corner := exact != right:
+    if left != right:
         working.add_step(
             say(
                 "The slope is {left} on the left and {right} on the right. No one line is the tangent.",
-                left=short(exact, 4),
+                left=short(left, 4),
                 right=short(right, 4),
             )
         )
@@ -82,11 +82,11 @@ def slope(expression: str, x: float) -> tuple[dict[str, float | None], Working]:
     else:
         working.add_step(
             say("As h shrinks, the chords close in on the tangent. Its slope is the derivative."),
-            formula(r"\frac{df}{dx} = ?", short(exact, 4)),
+            formula(r"\frac{df}{dx} = ?", short(left, 4)),
         )
         answer = say(
-            "At x = {x}, the value is {value} and the slope is {slope}.", x=x, value=short(y, 4), slope=short(exact, 4)
+            "At x = {x}, the value is {value} and the slope is {slope}.", x=x, value=short(y, 4), slope=short(left, 4)
         )
-    frames.show([line(each, "series2") for each in dict.fromkeys([exact, right])])
+    frames.show([line(each, "series2") for each in dict.fromkeys([left, right])])
     working.answer.append(answer)
-    return {"value": y, "slope": None if is_corner else exact}, working
+    return {"value": y, "slope": left if left == right else None}, working

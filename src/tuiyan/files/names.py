@@ -1,6 +1,7 @@
 """Names in a column, where one thing may have been typed in several ways."""
 
 import collections
+import itertools
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -29,6 +30,13 @@ def number_names(cells: Sequence[str], words: Collection[str] = ()) -> tuple[lis
     pairs = zip(keys if _case_matters(keys, folded, words) else folded, names, strict=True)
     numbers[spelled_at] = [kept.setdefault(key, (len(kept), name))[0] for key, name in pairs]
     return [name for _, name in kept.values()], numbers[firsts]
+
+
+def spelled_alike(rows: Collection[Sequence[str]]) -> list[list[str]]:
+    """The same rows, with each name as it was first spelled."""
+    names, numbers = number_names([cell for row in rows for cell in row])
+    spelled = map(names.__getitem__, numbers.tolist())
+    return [list(itertools.islice(spelled, len(row))) for row in rows]
 
 
 def tidied(name: str) -> str:

@@ -1,7 +1,6 @@
 """Files of shopping baskets."""
 
 import collections
-import itertools
 import re
 
 from tuiyan.core.errors import InputError, quoted
@@ -9,7 +8,7 @@ from tuiyan.core.language import say
 from tuiyan.core.limits import collector_paused
 from tuiyan.files.cells import is_blank, plain
 from tuiyan.files.frames import name_key
-from tuiyan.files.names import number_names, tidied
+from tuiyan.files.names import spelled_alike, tidied
 from tuiyan.files.numbers import is_number
 from tuiyan.files.source import PathOrSource, Source
 from tuiyan.files.tables import read_tables
@@ -108,6 +107,4 @@ def _gathered(pairs: list[tuple[str | int, list[str]]]) -> list[list[str]]:
             baskets[key] += [item for cell in cells for part in separators.split(cell) if (item := part.strip(" {}"))]
         if any(len(basket) > 1 for basket in baskets.values()):
             break
-    names, codes = number_names([item for basket in baskets.values() for item in basket])
-    spelled = map(names.__getitem__, codes.tolist())
-    return [list(itertools.islice(spelled, len(basket))) for basket in baskets.values()]
+    return spelled_alike(baskets.values())

@@ -1,6 +1,5 @@
 """Files of chains and MDPs."""
 
-import itertools
 import re
 import unicodedata
 from difflib import get_close_matches
@@ -12,7 +11,7 @@ from tuiyan.core.errors import InputError, quoted, suggestion
 from tuiyan.core.language import Text, say, sentences
 from tuiyan.core.limits import collector_paused
 from tuiyan.files import Row, Source, Table, read_tables
-from tuiyan.files.names import number_names
+from tuiyan.files.names import number_names, spelled_alike
 from tuiyan.files.numbers import is_number, read_ratios
 from tuiyan.files.source import PathOrSource
 from tuiyan.files.tables import TOTALS, column_name
@@ -256,6 +255,4 @@ def _sequences(table: Table, is_sure: bool) -> MarkovChain:
         are_letters = len(every) == 1 or (len(set(every)) == len(every) and 3 * len(set(letters)) <= len(letters))
         has_heading = column_name(every[0]) in STATE_HEADINGS and every.count(every[0]) == 1
         runs = list(map(list, every)) if are_letters else [every[has_heading:]]
-    names, numbers = number_names([word for run in runs for word in run])
-    spelled = map(names.__getitem__, numbers.tolist())
-    return MarkovChain.from_sequences(list(itertools.islice(spelled, len(run))) for run in runs)
+    return MarkovChain.from_sequences(spelled_alike(runs))

@@ -47,7 +47,7 @@ def autoencoder(
     usual = [64, 8] if found.pixels[0].size <= 100 else [256, 64, 16]
     sizes = [int(each) if each.is_integer() else each for each in as_array(hidden, "hidden", 1)] if hidden else usual
     run = functools.partial(neural.train_autoencoder, found, kind, sizes, noise=noise)
-    return trained(run, settings if images else {"epochs": 12, "learning_rate": 0.02, **settings}, save, images)[1]
+    return trained(run, settings if images else {"epochs": 12, "learning_rate": 0.02, **settings}, save, images).report
 
 
 def ring(
@@ -100,7 +100,7 @@ def gan(
         conditional,
         width=(512 if images else 128) if width is None else width,
     )
-    return trained(run, settings if images else {"epochs": 35, "learning_rate": 0.008, **settings}, save, images)[1]
+    return trained(run, settings if images else {"epochs": 35, "learning_rate": 0.008, **settings}, save, images).report
 
 
 def cycle(
@@ -118,7 +118,7 @@ def cycle(
         opened(images, size, lambda: examples.two_styles(language)),
         width=(16 if images else 8) if width is None else width,
     )
-    return trained(run, settings if images else {"epochs": 6, "learning_rate": 0.01, **settings}, save, images)[1]
+    return trained(run, settings if images else {"epochs": 6, "learning_rate": 0.01, **settings}, save, images).report
 
 
 AUTOENCODER = Lesson(

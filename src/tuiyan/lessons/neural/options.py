@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from tuiyan.core.errors import InputError
 from tuiyan.core.language import say
@@ -56,10 +56,13 @@ def opened(images: PathOrSource | None, size: int | None, example: Callable[[], 
     return found.reshaped((found.shape[0], size, size)) if size and 4 <= size <= 512 else found
 
 
-def trained(
-    run: Callable[..., Any], settings: Any, save: str | None, *inputs: PathOrSource | None
-) -> tuple[Any, Report]:
-    """The model and its report. The checkpoint lies beside the model's file until training is over."""
+class Trained(NamedTuple):
+    model: Any
+    report: Report
+
+
+def trained(run: Callable[..., Any], settings: Any, save: str | None, *inputs: PathOrSource | None) -> Trained:
+    """The checkpoint lies beside the model's file until training is over."""
     check_saving(save, [each if isinstance(each, Source) else Source(str(each), b"") for each in inputs if each])
     checkpoint = save and Path(f"{save}.checkpoint")
     found = run(record=True, checkpoint=checkpoint, **settings)
@@ -72,11 +75,12 @@ def trained(
         with contextlib.suppress(OSError):
             checkpoint.unlink()
     history = found.history
-    return found.model, Report(
+    report = Report(
         {"status": history.status, **found.scores, "losses": history.losses, "scores": history.scores},
         found.working,
         at_limit,
     )
+    return Trained(found.model, report)
 
 
 def with_cell(text: str, field: str, place: list[int], edit: Edit) -> dict[str, str]:

@@ -79,7 +79,7 @@ def train(
         start=start or _named(pretrained),
         reuse=reuse,
     )
-    return trained(run, settings if images else {"epochs": 5, **settings}, save, images, test, start)[1]
+    return trained(run, settings if images else {"epochs": 5, **settings}, save, images, test, start).report
 
 
 def _named(pretrained: str | None) -> str | None:

@@ -69,7 +69,7 @@ def imitate(
         working.answer += unreadable_note(len(skipped))
         return dataclasses.replace(found, working=working)
 
-    return trained(run, settings, save, games)[1]
+    return trained(run, settings, save, games).report
 
 
 def policy(
@@ -117,7 +117,7 @@ def improve(
         )
         return dataclasses.replace(found, working=explain_improvement(found))
 
-    return trained(run, {"seed": seed}, save, network)[1]
+    return trained(run, {"seed": seed}, save, network).report
 
 
 IMITATE = Lesson(

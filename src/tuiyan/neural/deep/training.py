@@ -20,7 +20,7 @@ from tuiyan.core.progress import progress_bar, report
 from tuiyan.neural.deep.checkpoints import Checkpoint, is_finite, weights_of
 
 WARM_UP, SAVE_SECONDS = 0.15, 20
-# A small job gains little from more threads, and on a busy machine they would spin for each other ten times as long.
+# A small job gains little from more threads, and on a busy machine they spend most of the time waiting for each other.
 FEW_EXAMPLES = 10_000
 _seeding = threading.Lock()
 
